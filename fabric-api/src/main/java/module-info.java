@@ -1,0 +1,13 @@
+/** JFabric's API, its provider interface, and the engine between them. */
+module org.jfabric {
+  requires com.google.common;
+  requires jdk.net;
+  requires static transitive com.google.errorprone.annotations;
+  requires static transitive org.jspecify;
+
+  exports org.jfabric;
+  exports org.jfabric.api;
+  exports org.jfabric.spi;
+
+  uses org.jfabric.spi.Provider;
+}

@@ -1,0 +1,103 @@
+package org.jfabric;
+
+import java.util.List;
+import java.util.function.Predicate;
+import org.jfabric.api.Domain;
+import org.jfabric.api.FabricException;
+import org.jfabric.api.Hints;
+import org.jfabric.api.Info;
+import org.jfabric.engine.Discovery;
+import org.jfabric.engine.EngineDomain;
+import org.jfabric.spi.Provider;
+
+/**
+ * Finds providers and opens domains. Any thread may call it. Providers come from {@link
+ * java.util.ServiceLoader}, through the calling thread's context class loader.
+ */
+public final class Fabric {
+  private Fabric() {}
+
+  /** Returns every provider, the best first and the unusable ones, with their reasons, last. */
+  public static List<Info> providers() {
+    return Discovery.find(name -> true).stream().map(Discovery.Found::info).toList();
+  }
+
+  /** Returns the usable providers that satisfy the hints, the best first. */
+  public static List<Info> getInfo(Hints hints) {
+    return providers().stream().filter(hints::matches).toList();
+  }
+
+  /**
+   * Opens a domain of the best usable provider.
+   *
+   * @throws FabricException if there is none
+   */
+  public static Domain open() {
+    List<Discovery.Found> found = Discovery.find(name -> true);
+    if (found.isEmpty()) {
+      throw new FabricException(
+          "There is no provider. Add org.jfabric:provider-tcp to the class path.");
+    }
+    return open(found.get(0));
+  }
+
+  /** Opens a domain of a provider that discovery returned. */
+  public static Domain open(Info info) {
+    return open(info.name());
+  }
+
+  /**
+   * Opens a domain of the provider of that name, in any case.
+   *
+   * @throws IllegalArgumentException if there is no such provider
+   * @throws FabricException if it is not usable here
+   */
+  public static Domain open(String name) {
+    return open(find(name));
+  }
+
+  /** Opens a domain of a provider that the caller made, such as one wrapped around another. */
+  public static Domain open(Provider provider) {
+    return open(Discovery.probe(provider));
+  }
+
+  /**
+   * Returns the provider of that name, to wrap or to test. Throws as {@link #open(String)} does.
+   */
+  public static Provider provider(String name) {
+    return usable(find(name));
+  }
+
+  private static Discovery.Found find(String name) {
+    Predicate<String> wanted = name.strip()::equalsIgnoreCase;
+    return Discovery.find(wanted).stream()
+        .filter(found -> wanted.test(found.info().name()))
+        .findFirst()
+        .orElseThrow(() -> unknown(name));
+  }
+
+  private static IllegalArgumentException unknown(String name) {
+    List<String> names =
+        providers().stream()
+            .map(info -> info.available() ? info.name() : info.name() + " (not usable)")
+            .toList();
+    return new IllegalArgumentException(
+        "There is no provider \""
+            + name
+            + "\". "
+            + (names.isEmpty() ? "Add" : "Choose one of " + String.join(", ", names) + ", or add")
+            + " its jar to the class path.");
+  }
+
+  private static Domain open(Discovery.Found found) {
+    return new EngineDomain(usable(found), found.info());
+  }
+
+  private static Provider usable(Discovery.Found found) {
+    Provider provider = found.provider();
+    if (provider == null) {
+      throw new FabricException(found.info().name() + " is not usable: " + found.info().reason());
+    }
+    return provider;
+  }
+}

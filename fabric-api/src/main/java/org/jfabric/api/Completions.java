@@ -1,0 +1,167 @@
+package org.jfabric.api;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.util.Objects;
+
+/**
+ * A reusable batch that {@link CompletionQueue#read} fills. Indexes run from 0 to the count that
+ * the read returned. For one thread at a time.
+ */
+public final class Completions {
+  private static final OperationKind[] KINDS = OperationKind.values();
+  private static final Status[] STATUSES = Status.values();
+  private static final int CONTEXT = 0;
+  private static final int TAG = 1;
+  private static final int LENGTH = 2;
+  private static final int DATA = 3;
+  private static final int OUTCOME = 4;
+  private static final int WORDS = 5;
+  private static final int HAS_DATA = 1 << 16;
+  private static final int MAX_CAPACITY = 1 << 24;
+
+  private final long[] words;
+  private final Peer[] sources;
+  private final String[] messages;
+  private int size;
+
+  /** Makes a batch with room for {@code capacity} completions. */
+  public Completions(int capacity) {
+    checkArgument(
+        capacity > 0 && capacity <= MAX_CAPACITY,
+        "A batch cannot hold %s completions. Give a capacity from 1 to %s.",
+        capacity,
+        MAX_CAPACITY);
+    words = new long[capacity * WORDS];
+    sources = new Peer[capacity];
+    messages = new String[capacity];
+  }
+
+  /** Returns the most that one read can give. */
+  public int capacity() {
+    return sources.length;
+  }
+
+  /** Returns how many the last read gave. */
+  public int size() {
+    return size;
+  }
+
+  /** Returns how the operation ended. */
+  public Status status(int index) {
+    return STATUSES[(int) word(index, OUTCOME) >> 8 & 0xff];
+  }
+
+  /** Returns a sentence with the cause of an error, or an empty string after a success. */
+  public String message(int index) {
+    return messages[checked(index)];
+  }
+
+  /** Returns what completed. */
+  public OperationKind kind(int index) {
+    return KINDS[(int) word(index, OUTCOME) & 0xff];
+  }
+
+  /** Returns the context given at the post; 0 for an inject or a peer's write. */
+  public long context(int index) {
+    return word(index, CONTEXT);
+  }
+
+  /** Returns the other side, or {@link Peer#ANY} for an any-source receive that never matched. */
+  public Peer source(int index) {
+    return sources[checked(index)];
+  }
+
+  /** Returns the message's tag; 0 if it has none. */
+  public long tag(int index) {
+    return word(index, TAG);
+  }
+
+  /** Returns the bytes moved; the message's whole length if truncated; 0 after other errors. */
+  public long length(int index) {
+    return word(index, LENGTH);
+  }
+
+  /** Returns whether the peer sent {@link #data} along. */
+  public boolean hasData(int index) {
+    return (word(index, OUTCOME) & HAS_DATA) != 0;
+  }
+
+  /** Returns the 64 bits that the peer sent along; 0 if it sent none. */
+  public long data(int index) {
+    return hasData(index) ? word(index, DATA) : 0;
+  }
+
+  /** Returns the value that an atomic on an int or a long found. */
+  public long fetchedLong(int index) {
+    if (kind(index) != OperationKind.FETCH || status(index) != Status.OK) {
+      throw new IllegalStateException(
+          "Nothing was fetched by " + describe(index) + ". Check kind() and status() first.");
+    }
+    return word(index, DATA);
+  }
+
+  /** Returns the value that an atomic on a float or a double found. */
+  public double fetchedDouble(int index) {
+    return Double.longBitsToDouble(fetchedLong(index));
+  }
+
+  /** Returns one completion as a line for a log. */
+  public String describe(int index) {
+    return (kind(index)
+            + " "
+            + status(index)
+            + " (context "
+            + context(index)
+            + ", tag "
+            + tag(index)
+            + ", "
+            + length(index)
+            + " bytes, "
+            + source(index)
+            + ") "
+            + message(index))
+        .strip();
+  }
+
+  /** Empties the batch. For implementations of {@link CompletionQueue}. */
+  public void clear() {
+    size = 0;
+  }
+
+  /** Appends a completion. For implementations of {@link CompletionQueue}. */
+  @SuppressWarnings("ReferenceEquality") // Storing only what differs avoids the GC's write barrier.
+  public void add(
+      OperationKind kind,
+      Status status,
+      String message,
+      long context,
+      Peer source,
+      long tag,
+      long length,
+      boolean hasData,
+      long data) {
+    int index = size;
+    int at = index * WORDS;
+    words[at + CONTEXT] = context;
+    words[at + TAG] = tag;
+    words[at + LENGTH] = length;
+    words[at + DATA] = data;
+    words[at + OUTCOME] = kind.ordinal() | status.ordinal() << 8 | (hasData ? HAS_DATA : 0);
+    if (sources[index] != source) {
+      sources[index] = source;
+    }
+    if (messages[index] != message) {
+      messages[index] = message;
+    }
+    size = index + 1;
+  }
+
+  private long word(int index, int field) {
+    return words[checked(index) * WORDS + field];
+  }
+
+  private int checked(int index) {
+    return Objects.checkIndex(index, size);
+  }
+}

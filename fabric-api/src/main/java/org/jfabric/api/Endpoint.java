@@ -1,0 +1,228 @@
+package org.jfabric.api;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.CheckReturnValue;
+
+/**
+ * Reliable, ordered communication with any number of peers. Any thread may use it, and no post
+ * blocks.
+ *
+ * <p>A post is refused, and nothing has happened, or it is accepted and completes exactly once,
+ * with the {@code context} given here. Until then its memory belongs to the endpoint. What can go
+ * wrong at a peer comes as an error completion. Misuse throws at the call: {@link
+ * IndexOutOfBoundsException} for a range outside its region, {@link IllegalStateException} for a
+ * closed object, {@link IllegalArgumentException} for another domain's region or endpoint's peer.
+ *
+ * <p>Messages from one peer match in the order sent, each with the oldest receive that fits. Tagged
+ * and untagged messages never match each other. Nothing posted after a write or an atomic takes
+ * effect at that peer before it.
+ */
+@CheckReturnValue
+public interface Endpoint extends AutoCloseable {
+  /** The longest message that can be injected. */
+  int MAX_INJECT_BYTES = 256;
+
+  /** Returns the address that peers insert. */
+  Address address();
+
+  /** Returns this endpoint's peers. */
+  AddressVector addressVector();
+
+  /** Returns how many connections were dropped before they proved the secret. */
+  long rejectedConnections();
+
+  /** Sends a message. Its completion means that the buffer is free, not that it has arrived. */
+  PostResult send(Peer to, MemoryRegion region, long offset, long length, long context);
+
+  /** Sends the pieces as one message. */
+  PostResult send(Peer to, Pieces pieces, long context);
+
+  /** Sends a message with 64 bits for the receiver's {@link Completions#data}. */
+  PostResult sendData(
+      Peer to, MemoryRegion region, long offset, long length, long data, long context);
+
+  /** Sends a message that completes only once it is in a receive's buffer. */
+  PostResult sendDelivered(Peer to, MemoryRegion region, long offset, long length, long context);
+
+  /** As {@link #send}, for a tagged receive. */
+  PostResult sendTagged(
+      Peer to, MemoryRegion region, long offset, long length, long tag, long context);
+
+  /** Sends the pieces as one tagged message. */
+  PostResult sendTagged(Peer to, Pieces pieces, long tag, long context);
+
+  /** As {@link #sendData}, for a tagged receive. */
+  PostResult sendTaggedData(
+      Peer to, MemoryRegion region, long offset, long length, long tag, long data, long context);
+
+  /** As {@link #sendDelivered}, for a tagged receive. */
+  PostResult sendTaggedDelivered(
+      Peer to, MemoryRegion region, long offset, long length, long tag, long context);
+
+  /**
+   * Sends up to {@link #MAX_INJECT_BYTES}, copied at once. There is a completion only if it fails.
+   */
+  PostResult inject(Peer to, MemoryRegion region, long offset, int length);
+
+  /** Injects from the heap. */
+  PostResult inject(Peer to, byte[] bytes, int offset, int length);
+
+  /** As {@link #inject}, for a tagged receive. */
+  PostResult injectTagged(Peer to, MemoryRegion region, long offset, int length, long tag);
+
+  /** Injects from the heap, for a tagged receive. */
+  PostResult injectTagged(Peer to, byte[] bytes, int offset, int length, long tag);
+
+  /**
+   * Receives an untagged message from a peer or from {@link Peer#ANY}. Naming a peer connects to
+   * it, and the receive fails if that peer goes away.
+   */
+  PostResult receive(Peer from, MemoryRegion region, long offset, long length, long context);
+
+  /** Receives one untagged message, filling the pieces in order. */
+  PostResult receive(Peer from, Pieces pieces, long context);
+
+  /** Receives a message whose tag equals {@code tag} in every bit that the mask leaves clear. */
+  PostResult receiveTagged(
+      Peer from,
+      MemoryRegion region,
+      long offset,
+      long length,
+      long tag,
+      long ignoreMask,
+      long context);
+
+  /** Receives one tagged message, filling the pieces in order. */
+  PostResult receiveTagged(Peer from, Pieces pieces, long tag, long ignoreMask, long context);
+
+  /** Copies from a peer's region into a local one. */
+  PostResult read(
+      Peer from,
+      MemoryRegion region,
+      long offset,
+      long length,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /** Reads all pieces with one completion. If any is out of bounds, none is read. */
+  PostResult read(Peer from, Pieces pieces, RemoteKey key, long context);
+
+  /** Copies into a peer's region. Its completion means that the bytes are there. */
+  PostResult write(
+      Peer to,
+      MemoryRegion region,
+      long offset,
+      long length,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /** Writes all pieces in order with one completion. If any is out of bounds, none is written. */
+  PostResult write(Peer to, Pieces pieces, RemoteKey key, long context);
+
+  /**
+   * Writes, and once the bytes are visible puts a {@link OperationKind#REMOTE_WRITE} completion
+   * with {@code data} in the target's receive queue.
+   */
+  PostResult writeData(
+      Peer to,
+      MemoryRegion region,
+      long offset,
+      long length,
+      RemoteKey key,
+      long remoteOffset,
+      long data,
+      long context);
+
+  /** Writes all pieces, and then notifies the target once. */
+  PostResult writeData(Peer to, Pieces pieces, RemoteKey key, long data, long context);
+
+  /** Updates one value in a peer's region atomically. The operand is converted to the type. */
+  PostResult atomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      long operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /** Updates one float or double in a peer's region atomically. */
+  PostResult atomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      double operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /** As {@link #atomic}; the old value is in {@link Completions#fetchedLong} or its sibling. */
+  PostResult fetchAtomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      long operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /** As {@link #atomic}; the old value is in {@link Completions#fetchedDouble}. */
+  PostResult fetchAtomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      double operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /** Atomically stores an int or a long in a peer's region if it finds the expected one. */
+  PostResult compareAndSwap(
+      Peer to,
+      AtomicType type,
+      long expected,
+      long value,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /** As {@link #compareAndSwap}; what it found is in {@link Completions#fetchedLong}. */
+  PostResult fetchCompareAndSwap(
+      Peer to,
+      AtomicType type,
+      long expected,
+      long value,
+      RemoteKey key,
+      long remoteOffset,
+      long context);
+
+  /**
+   * Completes after every send and one-sided operation posted to the peer before it has completed,
+   * and the messages among them have reached the peer's endpoint. Later ones do not wait.
+   */
+  PostResult flush(Peer to, long context);
+
+  /**
+   * From now on counts completions of these kinds, and queues only the failed ones. Injects count
+   * as sends. A peer's {@link #writeData} is counted and queued.
+   *
+   * @throws IllegalArgumentException for {@link OperationKind#FETCH}, whose value would be lost
+   */
+  void count(Counter counter, OperationKind... kinds);
+
+  /**
+   * Cancels the oldest operation with this context that has not started: an unmatched receive, or
+   * one in a pending queue. Returns whether there was one; it completes as cancelled.
+   */
+  @CanIgnoreReturnValue
+  boolean cancel(long context);
+
+  /**
+   * Completes what is outstanding as cancelled, and waits up to {@link EndpointOptions#LINGER} for
+   * peers to take the sends that had completed or were injected.
+   */
+  @Override
+  void close();
+}

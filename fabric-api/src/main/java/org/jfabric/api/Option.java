@@ -1,0 +1,102 @@
+package org.jfabric.api;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.function.Predicate;
+
+/**
+ * One named setting of an endpoint, with its default and its limits. Immutable. The engine's are
+ * constants of {@link EndpointOptions}; a provider declares its own, named {@code provider.thing}.
+ */
+public final class Option<T> {
+  private static final Duration LONGEST = Duration.ofDays(365);
+
+  private final String name;
+  private final Class<T> type;
+  private final T defaultValue;
+  private final String description;
+  private final Predicate<T> allowed;
+  private final String allowedText;
+
+  private Option(
+      String name,
+      Class<T> type,
+      T defaultValue,
+      String description,
+      Predicate<T> allowed,
+      String allowedText) {
+    this.name = name;
+    this.type = type;
+    this.defaultValue = defaultValue;
+    this.description = description;
+    this.allowed = allowed;
+    this.allowedText = allowedText;
+  }
+
+  /** Declares a whole number from {@code min} to {@code max}. */
+  public static Option<Integer> ofInt(
+      String name, int defaultValue, int min, int max, String description) {
+    return new Option<>(
+        name,
+        Integer.class,
+        defaultValue,
+        description,
+        value -> value >= min && value <= max,
+        "from " + min + " to " + max);
+  }
+
+  /** Declares a length of time from zero to a year. */
+  public static Option<Duration> ofDuration(
+      String name, Duration defaultValue, String description) {
+    return new Option<>(
+        name,
+        Duration.class,
+        defaultValue,
+        description,
+        value -> !value.isNegative() && value.compareTo(LONGEST) <= 0,
+        "from zero to a year");
+  }
+
+  /** Declares a switch. */
+  public static Option<Boolean> ofBoolean(String name, boolean defaultValue, String description) {
+    return new Option<>(name, Boolean.class, defaultValue, description, value -> true, "");
+  }
+
+  /** Declares a text. */
+  public static Option<String> ofText(String name, String defaultValue, String description) {
+    return new Option<>(name, String.class, defaultValue, description, value -> true, "");
+  }
+
+  /** Returns the name that messages and {@code jfabric info} use. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns the value that applies unless another is set. */
+  public T defaultValue() {
+    return defaultValue;
+  }
+
+  /** Returns what the option sets, in a line. */
+  public String description() {
+    return description;
+  }
+
+  T checked(Object value) {
+    T typed = type.cast(requireNonNull(value, name));
+    checkArgument(
+        allowed.test(typed),
+        "The option %s cannot be %s. Give a value %s.",
+        name,
+        value,
+        allowedText);
+    return typed;
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,20 @@
+package org.jfabric.api;
+
+/**
+ * Whether an operation was accepted, and will complete exactly once, or was refused, and nothing
+ * has happened. Every refusal passes: read completions, then post again.
+ */
+public enum PostResult {
+  ACCEPTED,
+  /** {@link EndpointOptions#PENDING_OPERATIONS} are waiting for this peer to catch up. */
+  PENDING_QUEUE_FULL,
+  /** {@link EndpointOptions#POSTED_RECEIVES} are waiting for messages from this source. */
+  RECEIVE_QUEUE_FULL,
+  /** {@link EndpointOptions#UNREAD_COMPLETIONS} of this direction are waiting to be read. */
+  COMPLETION_QUEUE_FULL;
+
+  /** Returns whether the operation was accepted. */
+  public boolean accepted() {
+    return this == ACCEPTED;
+  }
+}

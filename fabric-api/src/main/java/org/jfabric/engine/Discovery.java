@@ -1,0 +1,141 @@
+package org.jfabric.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jfabric.api.Capability;
+import org.jfabric.api.Info;
+import org.jfabric.api.Option;
+import org.jfabric.engine.connect.Closing;
+import org.jfabric.spi.Provider;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and probes providers. One that is broken is reported, and does not hide the others. */
+public final class Discovery {
+  /** A provider with what is known of it; there is no provider if it could not be loaded. */
+  public record Found(Info info, int rank, @Nullable Provider provider) {}
+
+  private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9-]{0,31}");
+
+  /** An unreadable plugin can make the loader throw without moving on. */
+  private static final int MAX_LOAD_FAILURES = 64;
+
+  private static final Set<Capability> OF_THE_ENGINE =
+      EnumSet.complementOf(EnumSet.of(Capability.REMOTE_HOSTS, Capability.BULK));
+
+  private Discovery() {}
+
+  /** Returns every provider whose name the test picks, and those without one; the best first. */
+  public static List<Found> find(Predicate<String> wanted) {
+    List<Found> found = new ArrayList<>();
+    Map<String, Provider> named = new HashMap<>();
+    Iterator<Provider> loader = ServiceLoader.load(Provider.class).iterator();
+    for (int failures = 0; failures < MAX_LOAD_FAILURES; ) {
+      Provider provider;
+      try {
+        if (!loader.hasNext()) {
+          break;
+        }
+        provider = loader.next();
+      } catch (ServiceConfigurationError | LinkageError e) {
+        failures++;
+        Found broken = unloadable(e);
+        if (!found.contains(broken)) {
+          found.add(broken);
+        }
+        continue;
+      }
+      String name = nameOf(provider);
+      Provider first = named.putIfAbsent(name, provider);
+      if (first != null) {
+        found.add(
+            unusable(
+                provider.getClass().getName(),
+                "it repeats the name "
+                    + name
+                    + ", which "
+                    + first.getClass().getName()
+                    + " has. Rename one, or take it off the class path",
+                List.of()));
+      } else if (wanted.test(name)) {
+        found.add(probe(provider));
+      }
+    }
+    found.sort(
+        Comparator.comparing((Found one) -> !one.info.available())
+            .thenComparing(Found::rank, Comparator.reverseOrder()));
+    return found;
+  }
+
+  public static Found probe(Provider provider) {
+    String name = nameOf(provider);
+    List<Option<?>> options = List.of();
+    try {
+      if (!NAME.matcher(provider.name()).matches()) {
+        throw new IOException(
+            "its name is not a lower-case letter and up to 31 more letters, digits and hyphens."
+                + " Tell its author");
+      }
+      options = List.copyOf(provider.options());
+      Set<Capability> capabilities = Sets.union(OF_THE_ENGINE, provider.capabilities());
+      return new Found(
+          new Info(name, true, "", capabilities, provider.probe(), options),
+          provider.rank(),
+          provider);
+    } catch (IOException e) {
+      return unusable(name, Closing.describe(e), options);
+    } catch (RuntimeException | LinkageError | AssertionError e) {
+      return unusable(
+          name,
+          "its probe threw " + e + ". Tell its author, or take it off the class path",
+          options);
+    }
+  }
+
+  private static String nameOf(Provider provider) {
+    try {
+      return requireNonNull(provider.name());
+    } catch (RuntimeException | LinkageError e) {
+      return provider.getClass().getName();
+    }
+  }
+
+  /** The loader says which class it meant only in its message. */
+  private static Found unloadable(Throwable failure) {
+    Matcher className =
+        Pattern.compile("Provider ([\\w.$]+) |^(\\w+(?:/[\\w$]+)+) ")
+            .matcher(String.valueOf(failure.getMessage()));
+    String name =
+        !className.find()
+            ? "(unknown plugin)"
+            : className.group(1) != null
+                ? className.group(1)
+                : className.group(2).replace('/', '.');
+    Throwable root = Throwables.getRootCause(failure);
+    return unusable(
+        name,
+        "it could not be loaded ("
+            + root
+            + "). Check that its jar is whole, and has what it depends on",
+        List.of());
+  }
+
+  private static Found unusable(String name, String why, List<Option<?>> options) {
+    return new Found(new Info(name, false, why + ".", Set.of(), List.of(), options), 0, null);
+  }
+}

@@ -1,0 +1,204 @@
+package org.jfabric.engine;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jfabric.api.Access;
+import org.jfabric.api.Backing;
+import org.jfabric.api.CompletionQueue;
+import org.jfabric.api.Counter;
+import org.jfabric.api.Domain;
+import org.jfabric.api.Endpoint;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.FabricException;
+import org.jfabric.api.Info;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.engine.connect.Closing;
+import org.jfabric.engine.connect.ControlLoop;
+import org.jfabric.engine.connect.Listener;
+import org.jfabric.engine.connect.Secret;
+import org.jfabric.engine.endpoint.DomainParts;
+import org.jfabric.engine.endpoint.EngineEndpoint;
+import org.jfabric.engine.memory.Regions;
+import org.jfabric.engine.progress.DomainLock;
+import org.jfabric.engine.progress.ProgressThread;
+import org.jfabric.engine.progress.Reactor;
+import org.jfabric.engine.progress.Waits;
+import org.jfabric.engine.queue.EngineCounter;
+import org.jfabric.engine.queue.EngineQueue;
+import org.jfabric.spi.Provider;
+
+/** A domain: it opens its children, and closes them in an order that loses nothing. */
+public final class EngineDomain implements Domain {
+  private final Provider provider;
+  private final Info info;
+  private final DomainLock lock = new DomainLock();
+  private final DomainParts parts;
+  private final Set<EngineEndpoint> endpoints = new LinkedHashSet<>();
+  private final Set<EngineQueue> queues = new HashSet<>();
+  private final Set<EngineCounter> counters = new HashSet<>();
+  private boolean closed;
+
+  public EngineDomain(Provider provider, Info info) {
+    this.provider = provider;
+    this.info = info;
+    Reactor reactor = null;
+    try {
+      reactor = new Reactor(lock);
+      Waits waits = new Waits(lock, reactor);
+      Regions regions =
+          new Regions(lock, region -> endpoints.forEach(endpoint -> endpoint.reclaim(region)));
+      parts =
+          new DomainParts(
+              lock,
+              reactor,
+              waits,
+              new ProgressThread(lock, reactor, waits),
+              new ControlLoop(),
+              regions);
+    } catch (IOException e) {
+      if (reactor != null) {
+        Closing.quietly(reactor::close);
+      }
+      throw new FabricException(
+          "A domain cannot be opened: "
+              + Closing.describe(e)
+              + ". Close other domains, or raise the limit on open files.",
+          e);
+    }
+  }
+
+  @Override
+  public Info info() {
+    return info;
+  }
+
+  @Override
+  public CompletionQueue openCompletionQueue() {
+    return whileOpen(
+        () -> {
+          EngineQueue queue =
+              new EngineQueue(lock, parts.waits(), this::closeEndpointsOf, queues::remove);
+          queues.add(queue);
+          return queue;
+        });
+  }
+
+  @Override
+  public Counter openCounter() {
+    return whileOpen(
+        () -> {
+          EngineCounter counter = new EngineCounter(lock, parts.waits(), counters::remove);
+          counters.add(counter);
+          return counter;
+        });
+  }
+
+  @Override
+  public Endpoint openEndpoint(
+      CompletionQueue sends, CompletionQueue receives, EndpointOptions options) {
+    Secret secret = Secret.find(options);
+    Listener listener = Listener.bind(info.name(), options);
+    try {
+      return whileOpen(
+          () -> {
+            EngineEndpoint endpoint =
+                EngineEndpoint.open(
+                    parts,
+                    provider,
+                    listener,
+                    secret,
+                    options,
+                    EngineQueue.of(sends, lock),
+                    EngineQueue.of(receives, lock),
+                    endpoints::remove);
+            endpoints.add(endpoint);
+            return endpoint;
+          });
+    } catch (RuntimeException | Error e) {
+      listener.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public MemoryRegion allocate(long size, Access... rights) {
+    return parts.regions().allocate(size, rights);
+  }
+
+  @Override
+  public MemoryRegion map(
+      Path file, FileChannel.MapMode mode, long position, long size, Access... rights) {
+    return parts.regions().map(file, mode, position, size, rights);
+  }
+
+  @Override
+  public MemoryRegion wrap(List<ByteBuffer> buffers, Backing backing, Access... rights) {
+    return parts.regions().wrap(buffers, backing, rights);
+  }
+
+  /** Synchronized so that a second caller, too, returns only when all is closed. */
+  @Override
+  public synchronized void close() {
+    lock.lock();
+    boolean wasClosed = closed;
+    closed = true;
+    lock.unlock();
+    if (wasClosed) {
+      return;
+    }
+    closeAll(snapshot(endpoints));
+    snapshot(queues).forEach(EngineQueue::close);
+    snapshot(counters).forEach(EngineCounter::close);
+    parts.progress().stop();
+    parts.control().stop();
+    lock.lock();
+    try {
+      parts.regions().close();
+      Closing.quietly(parts.reactor()::close);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void closeEndpointsOf(EngineQueue queue) {
+    closeAll(snapshot(endpoints).stream().filter(endpoint -> endpoint.uses(queue)).toList());
+  }
+
+  private static void closeAll(List<EngineEndpoint> closing) {
+    closing.forEach(EngineEndpoint::beginClose);
+    closing.forEach(EngineEndpoint::close);
+  }
+
+  private <T> List<T> snapshot(Set<T> children) {
+    lock.lock();
+    try {
+      return List.copyOf(children);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private <T> T whileOpen(Supplier<T> action) {
+    lock.lock();
+    try {
+      checkState(!closed, "The domain is closed. Open another one.");
+      return action.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "domain of " + info.name();
+  }
+}

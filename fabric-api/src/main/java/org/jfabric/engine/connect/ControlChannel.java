@@ -1,0 +1,224 @@
+package org.jfabric.engine.connect;
+
+import com.google.common.primitives.Bytes;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import jdk.net.ExtendedSocketOptions;
+import org.jfabric.spi.Link;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Handshake messages on a socket, big-endian. It never reads past a message, so the socket can be
+ * handed to a provider.
+ *
+ * <pre>
+ * 0             2      3
+ * | body length | type | body ...
+ * </pre>
+ */
+final class ControlChannel {
+  /** Their ordinals are on the wire, and the first three keep theirs in every version. */
+  enum Type {
+    /** Dialer: magic, wire version, nonce. */
+    HELLO,
+    /** Either: why it will not link, as text. */
+    REFUSAL,
+    /** Acceptor: nonce. */
+    CHALLENGE,
+    /** Dialer: proof. */
+    PROOF,
+    /** Acceptor: the proof was wrong. */
+    WRONG_SECRET,
+    /** Acceptor: proof, identity. */
+    WELCOME,
+    /** Dialer: identity. */
+    REQUEST,
+    /** Acceptor: another connection between the two has come first. */
+    BUSY,
+    /** Acceptor: go on. */
+    ACCEPT,
+    /** Dialer, on a second connection: the token that makes it the link's socket. */
+    JOIN,
+    /** Dialer, then acceptor: the name of its end of the link. */
+    NAME,
+    /** Dialer: its end has connected. */
+    READY
+  }
+
+  interface Listener {
+    void onMessage(Type type, ByteBuffer body) throws IOException;
+
+    /** The channel has closed because of this. */
+    void onBroken(Throwable cause);
+  }
+
+  private static final Type[] TYPES = Type.values();
+  private static final int HEADER_BYTES = 3;
+  private static final int STRANGER_BODY_BYTES = 1024;
+
+  private final SocketChannel socket;
+  private final SelectionKey key;
+  private final Listener listener;
+  private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+  private final Queue<ByteBuffer> outgoing = new ArrayDeque<>(2);
+  private @Nullable ByteBuffer body;
+  private @Nullable Runnable onSent;
+  private int maxBodyBytes = STRANGER_BODY_BYTES;
+
+  /** Takes over a socket that is connected or connecting, and closes it if that fails. */
+  ControlChannel(ControlLoop loop, SocketChannel socket, Listener listener) throws IOException {
+    this.socket = socket;
+    this.listener = listener;
+    try {
+      socket.configureBlocking(false);
+      socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
+      key =
+          loop.watch(
+              socket,
+              socket.isConnected() ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT,
+              this::onReady);
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+  }
+
+  static ControlChannel connect(ControlLoop loop, InetSocketAddress to, Listener listener)
+      throws IOException {
+    SocketChannel socket = SocketChannel.open(Hosts.family(to.getAddress()));
+    try {
+      socket.configureBlocking(false);
+      socket.connect(to);
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+    return new ControlChannel(loop, socket, listener);
+  }
+
+  /** Allows long messages, once the other side has proved the secret. */
+  void trust() {
+    maxBodyBytes = Link.MAX_NAME_BYTES;
+  }
+
+  /** Has the kernel report a host that stops answering within the time. */
+  void keepAlive(Duration within) throws IOException {
+    int seconds = (int) Math.min(Math.max(1, within.toSeconds() / 5), Short.MAX_VALUE);
+    socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+    socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, seconds);
+    socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, seconds);
+    socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, seconds == 1 ? 2 : 3);
+  }
+
+  void send(Type type, byte[]... parts) throws IOException {
+    byte[] bytes = Bytes.concat(parts);
+    outgoing.add(
+        ByteBuffer.allocate(HEADER_BYTES + bytes.length)
+            .putShort((short) bytes.length)
+            .put((byte) type.ordinal())
+            .put(bytes)
+            .flip());
+    if (socket.isConnected()) {
+      write();
+    }
+  }
+
+  InetSocketAddress remoteAddress() {
+    return (InetSocketAddress) socket.socket().getRemoteSocketAddress();
+  }
+
+  /** Gives up the socket, still open. */
+  SocketChannel detach() {
+    key.cancel();
+    return socket;
+  }
+
+  void close() {
+    Closing.quietly(socket);
+  }
+
+  private void onReady() {
+    try {
+      if (socket.isConnectionPending()) {
+        if (!socket.finishConnect()) {
+          return;
+        }
+        if (socket.getLocalAddress().equals(socket.getRemoteAddress())) {
+          // Retries against a free local port can end up connected to themselves.
+          socket.setOption(StandardSocketOptions.SO_LINGER, 0);
+          throw new ConnectException("Connection refused");
+        }
+      }
+      write();
+      read();
+    } catch (IOException | RuntimeException | Error e) {
+      close();
+      listener.onBroken(e);
+    }
+  }
+
+  private void write() throws IOException {
+    for (ByteBuffer next = outgoing.peek(); next != null; next = outgoing.peek()) {
+      socket.write(next);
+      if (next.hasRemaining()) {
+        break;
+      }
+      outgoing.remove();
+    }
+    key.interestOps(SelectionKey.OP_READ | (outgoing.isEmpty() ? 0 : SelectionKey.OP_WRITE));
+    if (outgoing.isEmpty() && onSent != null) {
+      Runnable action = onSent;
+      onSent = null;
+      action.run();
+    }
+  }
+
+  /** Runs an action once all has been sent. */
+  void whenSent(Runnable action) {
+    if (outgoing.isEmpty()) {
+      action.run();
+    } else {
+      onSent = action;
+    }
+  }
+
+  private void read() throws IOException {
+    if (!key.isValid()) {
+      return;
+    }
+    if (body == null) {
+      if (!fill(header)) {
+        return;
+      }
+      int length = Short.toUnsignedInt(header.getShort(0));
+      if (length > maxBodyBytes || Byte.toUnsignedInt(header.get(2)) >= TYPES.length) {
+        throw new ProtocolException("it does not speak JFabric's protocol");
+      }
+      body = ByteBuffer.allocate(length);
+    }
+    ByteBuffer message = body;
+    if (fill(message)) {
+      Type type = TYPES[header.get(2)];
+      header.clear();
+      body = null;
+      listener.onMessage(type, message.flip());
+    }
+  }
+
+  private boolean fill(ByteBuffer buffer) throws IOException {
+    if (buffer.hasRemaining() && socket.read(buffer) < 0) {
+      throw new EOFException("it closed the connection");
+    }
+    return !buffer.hasRemaining();
+  }
+}

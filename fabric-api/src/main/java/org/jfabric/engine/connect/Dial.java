@@ -1,0 +1,128 @@
+package org.jfabric.engine.connect;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import org.jfabric.api.Address;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.Status;
+import org.jspecify.annotations.Nullable;
+
+/** The attempts to reach one address, until one makes a link or the connect timeout ends. */
+public final class Dial {
+  private static final long FIRST_PAUSE_MILLIS = 5;
+  private static final long LONGEST_PAUSE_MILLIS = 250;
+
+  private final Bootstrap bootstrap;
+  private final Address address;
+  private final List<InetSocketAddress> targets;
+  private final Switchboard.Caller caller;
+  private ControlLoop.@Nullable Timer deadline;
+  private @Nullable Outbound attempt;
+  private String lastCause = "it did not answer";
+  private long incarnation;
+  private int attempts;
+  private boolean over;
+
+  Dial(
+      Bootstrap bootstrap,
+      Address address,
+      List<InetSocketAddress> targets,
+      Switchboard.Caller caller) {
+    this.bootstrap = bootstrap;
+    this.address = address;
+    this.targets = targets;
+    this.caller = caller;
+    this.incarnation = address.incarnation();
+  }
+
+  /** Stops dialing. Any thread may call it. */
+  public void cancel() {
+    bootstrap.loop.execute(this::stop);
+  }
+
+  void begin() {
+    if (Hosts.isForeignLoopback(address, targets.get(0))) {
+      fail(
+          Status.UNREACHABLE,
+          "that is the loopback of another host or container. Open that endpoint with the option"
+              + " host set to an interface that this one can reach");
+      return;
+    }
+    Duration timeout = bootstrap.options.get(EndpointOptions.CONNECT_TIMEOUT);
+    deadline =
+        bootstrap.loop.schedule(
+            timeout,
+            () ->
+                fail(
+                    Status.UNREACHABLE,
+                    lastCause
+                        + ", for "
+                        + timeout.toMillis()
+                        + " ms. Check that it runs and listens there, or raise the option "
+                        + EndpointOptions.CONNECT_TIMEOUT));
+    attempt();
+  }
+
+  private void attempt() {
+    if (!over) {
+      attempt = new Outbound(bootstrap, this, targets.get(attempts++ % targets.size()));
+      attempt.begin();
+    }
+  }
+
+  /** Returns whether the endpoint that answered is the one wanted, and ends the dial if not. */
+  boolean accepts(Identity remote) {
+    String provider = remote.address().provider();
+    if (incarnation != 0 && incarnation != remote.incarnation()) {
+      fail(
+          Status.UNREACHABLE,
+          "that endpoint is gone, and a later one has its port. Insert the new one's address");
+    } else if (!provider.equals(bootstrap.identity.address().provider())) {
+      fail(
+          Status.REJECTED,
+          "it uses the provider "
+              + provider
+              + " and this side "
+              + bootstrap.identity.address().provider()
+              + ". Use the same one on both sides");
+    } else if (!caller.onAnswer(remote)) {
+      stop();
+    }
+    incarnation = remote.incarnation();
+    return !over;
+  }
+
+  /** An endpoint listens before it has an address, so an exact address that refuses is dead. */
+  void retry(String cause, boolean refused) {
+    lastCause = cause;
+    if (refused && incarnation != 0 && attempts >= targets.size()) {
+      fail(Status.UNREACHABLE, cause + ". That endpoint has closed, or a firewall is in the way");
+    } else if (!over) {
+      long pause = Math.min(FIRST_PAUSE_MILLIS << Math.min(attempts, 10), LONGEST_PAUSE_MILLIS);
+      bootstrap.loop.schedule(Duration.ofMillis(pause), this::attempt);
+    }
+  }
+
+  void succeed() {
+    attempt = null;
+    stop();
+  }
+
+  void fail(Status status, String why) {
+    if (!over) {
+      stop();
+      caller.onFailure(status, "No link to " + address + ": " + why + ".");
+    }
+  }
+
+  private void stop() {
+    over = true;
+    if (deadline != null) {
+      deadline.cancel();
+    }
+    if (attempt != null) {
+      attempt.end("the dial ended");
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package org.jfabric.engine.connect;
+
+import com.google.common.primitives.Ints;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import org.jfabric.api.Status;
+import org.jfabric.engine.wire.Frame;
+import org.jspecify.annotations.Nullable;
+
+/** The dialer's side of one handshake. */
+final class Outbound extends Handshake {
+  private final Dial dial;
+  private final InetSocketAddress target;
+  private @Nullable ControlChannel second;
+  private boolean linked;
+
+  Outbound(Bootstrap bootstrap, Dial dial, InetSocketAddress target) {
+    super(bootstrap);
+    this.dial = dial;
+    this.target = target;
+  }
+
+  void begin() {
+    try {
+      use(ControlChannel.connect(bootstrap.loop, target, this));
+      dialerNonce = Secret.randomBytes(NONCE_BYTES);
+      expected = ControlChannel.Type.CHALLENGE;
+      channel()
+          .send(
+              ControlChannel.Type.HELLO,
+              Ints.toByteArray(MAGIC),
+              Ints.toByteArray(Frame.WIRE_VERSION),
+              dialerNonce);
+    } catch (IOException e) {
+      onBroken(e);
+    }
+  }
+
+  @Override
+  public void onMessage(ControlChannel.Type type, ByteBuffer body) throws IOException {
+    if (linked) {
+      throw new ProtocolException("it spoke after the handshake");
+    }
+    switch (type) {
+      case REFUSAL -> dial.fail(Status.REJECTED, "it refused: " + text(body));
+      case WRONG_SECRET -> dial.fail(Status.REJECTED, bootstrap.secret.mismatch());
+      case BUSY -> retry("it still has another link to this endpoint");
+      default -> {
+        checkExpected(type);
+        switch (type) {
+          case CHALLENGE -> onChallenge(body);
+          case WELCOME -> onWelcome(body);
+          case ACCEPT -> onAccept();
+          default -> onName(take(body, body.remaining()));
+        }
+      }
+    }
+  }
+
+  private void onChallenge(ByteBuffer body) throws IOException {
+    acceptorNonce = take(body, NONCE_BYTES);
+    expected = ControlChannel.Type.WELCOME;
+    channel().send(ControlChannel.Type.PROOF, prove(DIALER_PROOF));
+  }
+
+  private void onWelcome(ByteBuffer body) throws IOException {
+    if (!isProof(body, ACCEPTOR_PROOF)) {
+      dial.fail(Status.REJECTED, bootstrap.secret.mismatch());
+      return;
+    }
+    channel().trust();
+    Identity peer = Identity.decode(body);
+    if (!dial.accepts(peer)) {
+      return;
+    }
+    if (bootstrap.claims.containsKey(peer.incarnation())) {
+      retry("another link to it is still open");
+      return;
+    }
+    claim(peer);
+    expected = ControlChannel.Type.ACCEPT;
+    channel().send(ControlChannel.Type.REQUEST, bootstrap.identity.encode());
+  }
+
+  /** When both sides dial at once, the lower incarnation's connection stands. */
+  @Override
+  boolean yieldsToPeer() {
+    if (expected == ControlChannel.Type.ACCEPT
+        && remote().incarnation() < bootstrap.identity.incarnation()) {
+      retry("both sides dialed at once");
+      return true;
+    }
+    return false;
+  }
+
+  private void onAccept() throws IOException {
+    expected = null;
+    if (!bootstrap.usesSocket) {
+      offerLink(null);
+      return;
+    }
+    ControlChannel joining = ControlChannel.connect(bootstrap.loop, target, this);
+    second = joining;
+    joining.send(ControlChannel.Type.JOIN, prove(JOIN_TOKEN));
+    joining.whenSent(
+        () -> {
+          second = null;
+          offerLink(joining.detach());
+        });
+  }
+
+  private void offerLink(@Nullable SocketChannel socket) {
+    byte[] name;
+    try {
+      name = openLink(true, socket);
+    } catch (IOException e) {
+      dial.fail(Status.UNREACHABLE, Closing.describe(e));
+      return;
+    }
+    try {
+      expected = ControlChannel.Type.NAME;
+      channel().send(ControlChannel.Type.NAME, name);
+    } catch (IOException e) {
+      onBroken(e);
+    }
+  }
+
+  private void onName(byte[] name) throws IOException {
+    try {
+      connectLink(name);
+    } catch (IOException e) {
+      dial.fail(Status.UNREACHABLE, Closing.describe(e));
+      return;
+    }
+    linked = true;
+    dial.succeed();
+    channel().send(ControlChannel.Type.READY);
+    startLink();
+  }
+
+  @Override
+  public void onBroken(Throwable cause) {
+    if (linked) {
+      end(Closing.describe(cause));
+    } else if (cause instanceof ProtocolException || !(cause instanceof IOException)) {
+      dial.fail(
+          Status.REJECTED,
+          Closing.describe(cause) + ". Check that the port is a JFabric endpoint's");
+    } else if (!hasEnded()) {
+      end(Closing.describe(cause));
+      dial.retry(Closing.describe(cause), cause instanceof ConnectException);
+    }
+  }
+
+  private void retry(String why) {
+    end(why);
+    dial.retry(why, false);
+  }
+
+  @Override
+  void onEnd() {
+    if (second != null) {
+      second.close();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package org.jfabric.engine.connect;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.hash.Hashing;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Map;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.FabricException;
+
+/** What both sides of a link prove that they know. The space around it does not count. */
+public final class Secret {
+  static final int PROOF_BYTES = 32;
+
+  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final int MAX_FILE_BYTES = 4096;
+  private static final String VARIABLE = "JFABRIC_SECRET";
+  private static final String FILE_VARIABLE = "JFABRIC_SECRET_FILE";
+
+  private final byte[] key;
+  private final String origin;
+
+  private Secret(byte[] bytes, String origin) {
+    // ISO 8859-1 keeps every byte, so a file of random bytes is a secret too.
+    String text = new String(bytes, ISO_8859_1).replaceFirst("^\u00ef\u00bb\u00bf", "");
+    this.key = CharMatcher.anyOf(" \t\r\n").trimFrom(text).getBytes(ISO_8859_1);
+    this.origin = origin;
+    if (key.length == 0) {
+      throw new FabricException(
+          "The secret from " + origin + " is empty. Put a long random text there.");
+    }
+  }
+
+  /** Finds the secret of an endpoint in this process. */
+  public static Secret find(EndpointOptions options) {
+    return find(options, System.getenv(), Path.of(System.getProperty("user.home")));
+  }
+
+  static Secret find(EndpointOptions options, Map<String, String> environment, Path home) {
+    String given = options.get(EndpointOptions.SECRET);
+    if (!given.isEmpty()) {
+      return new Secret(given.getBytes(UTF_8), "the option " + EndpointOptions.SECRET);
+    }
+    String variable = environment.get(VARIABLE);
+    if (variable != null) {
+      return new Secret(variable.getBytes(UTF_8), VARIABLE);
+    }
+    String named = environment.get(FILE_VARIABLE);
+    Path file = named == null ? home.resolve(".jfabric").resolve("secret") : Path.of(named.strip());
+    String origin = named == null ? file.toString() : file + " (" + FILE_VARIABLE + ")";
+    try {
+      if (named == null && !Files.exists(file)) {
+        if (!home.isAbsolute()) {
+          throw new IOException("this user has no home folder");
+        }
+        create(file);
+      }
+      return new Secret(read(file), origin);
+    } catch (IOException e) {
+      throw new FabricException(
+          "There is no usable secret in "
+              + origin
+              + " ("
+              + e
+              + "). Set "
+              + VARIABLE
+              + ", or set "
+              + FILE_VARIABLE
+              + " to a file that this user can read.",
+          e);
+    }
+  }
+
+  private static byte[] read(Path file) throws IOException {
+    try (InputStream in = new FileInputStream(file.toFile())) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+      if (bytes.length > MAX_FILE_BYTES) {
+        throw new IOException("it is longer than " + MAX_FILE_BYTES + " bytes");
+      }
+      return bytes;
+    }
+  }
+
+  /** A hard link publishes the file whole and never replaces one, also on a shared file system. */
+  private static void create(Path file) throws IOException {
+    Path folder =
+        Files.createDirectories(
+            file.getParent(),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Path draft = Files.createTempFile(folder, "secret", null); // Mode 0600.
+    try {
+      try (OutputStream out = new FileOutputStream(draft.toFile())) {
+        out.write((HexFormat.of().formatHex(randomBytes(32)) + "\n").getBytes(UTF_8));
+      }
+      Files.createLink(file, draft);
+    } catch (FileAlreadyExistsException e) {
+      // Another process was first, and its secret stands.
+    } finally {
+      Files.delete(draft);
+    }
+  }
+
+  static byte[] randomBytes(int count) {
+    byte[] bytes = new byte[count];
+    RANDOM.nextBytes(bytes);
+    return bytes;
+  }
+
+  /** The purpose keeps one side's proof from being played back as the other's. */
+  byte[] prove(String purpose, byte[] dialerNonce, byte[] acceptorNonce) {
+    return Hashing.hmacSha256(key)
+        .newHasher()
+        .putString(purpose, UTF_8)
+        .putBytes(dialerNonce)
+        .putBytes(acceptorNonce)
+        .hash()
+        .asBytes();
+  }
+
+  /** Returns the sentences that explain a mismatch from this side. */
+  String mismatch() {
+    return "its secret differs from this side's, which came from "
+        + origin
+        + ". Give both sides the same one";
+  }
+}

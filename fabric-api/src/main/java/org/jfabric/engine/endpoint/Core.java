@@ -1,0 +1,65 @@
+package org.jfabric.engine.endpoint;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.engine.connect.ControlLoop;
+import org.jfabric.engine.memory.Regions;
+import org.jfabric.engine.progress.DomainLock;
+import org.jfabric.engine.progress.Reactor;
+import org.jfabric.engine.queue.EngineQueue;
+
+/** What one endpoint's parts share, with the options that the hot path reads. */
+final class Core {
+  final DomainLock lock;
+  final Reactor reactor;
+  final ControlLoop control;
+  final Regions regions;
+  final EndpointOptions options;
+  final Completer completer;
+  final Operations operations;
+  final Receives receives;
+  final int pendingLimit;
+  final int eagerBytes;
+  final boolean gathers;
+  boolean closing;
+
+  Core(DomainParts domain, EndpointOptions options, EngineQueue sends, EngineQueue receiveQueue) {
+    this.lock = domain.lock();
+    this.reactor = domain.reactor();
+    this.control = domain.control();
+    this.regions = domain.regions();
+    this.options = options;
+    completer = new Completer(sends, receiveQueue, options.get(EndpointOptions.UNREAD_COMPLETIONS));
+    operations = new Operations(completer);
+    receives = new Receives(operations, completer, options.get(EndpointOptions.POSTED_RECEIVES));
+    pendingLimit = options.get(EndpointOptions.PENDING_OPERATIONS);
+    eagerBytes = options.get(EndpointOptions.EAGER_BYTES);
+    gathers = options.get(EndpointOptions.GATHER);
+  }
+
+  void checkOpen() {
+    checkState(
+        !closing,
+        "The endpoint is closed. Use it before closing it, its queue or its domain, or open"
+            + " another.");
+  }
+
+  /** Runs a task later on the control thread, under the lock. */
+  @CanIgnoreReturnValue
+  ControlLoop.Timer later(Duration delay, Runnable task) {
+    return control.schedule(delay, () -> locked(task));
+  }
+
+  /** Runs a task under the lock, which the caller does not hold. Not for the hot path. */
+  void locked(Runnable task) {
+    lock.lock();
+    try {
+      task.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,272 @@
+package org.jfabric.engine.endpoint;
+
+import org.jfabric.api.AtomicOp;
+import org.jfabric.api.AtomicType;
+import org.jfabric.api.Endpoint;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Pieces;
+import org.jfabric.api.PostResult;
+import org.jfabric.api.RemoteKey;
+import org.jfabric.engine.wire.Frame;
+
+/** The API's many forms of a post, each as one of the engine's few. */
+abstract class EndpointForms implements Endpoint {
+  private static final int TAGGED = Frame.FLAG_TAGGED;
+  private static final int WITH_DATA = Frame.FLAG_EXTRA;
+  private static final int DELIVERED = Frame.FLAG_CONFIRM;
+
+  private final MessagePosts messages;
+  private final RequestPosts requests;
+
+  EndpointForms(Core core, PeerTable peers) {
+    messages = new MessagePosts(core, peers);
+    requests = new RequestPosts(core, peers);
+  }
+
+  @Override
+  public final PostResult send(
+      Peer to, MemoryRegion region, long offset, long length, long context) {
+    return messages.send(to, region, offset, length, 0, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult send(Peer to, Pieces pieces, long context) {
+    return messages.send(to, pieces, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult sendData(
+      Peer to, MemoryRegion region, long offset, long length, long data, long context) {
+    return messages.send(to, region, offset, length, WITH_DATA, 0, data, context);
+  }
+
+  @Override
+  public final PostResult sendDelivered(
+      Peer to, MemoryRegion region, long offset, long length, long context) {
+    return messages.send(to, region, offset, length, DELIVERED, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult sendTagged(
+      Peer to, MemoryRegion region, long offset, long length, long tag, long context) {
+    return messages.send(to, region, offset, length, TAGGED, tag, 0, context);
+  }
+
+  @Override
+  public final PostResult sendTagged(Peer to, Pieces pieces, long tag, long context) {
+    return messages.send(to, pieces, TAGGED, tag, context);
+  }
+
+  @Override
+  public final PostResult sendTaggedData(
+      Peer to, MemoryRegion region, long offset, long length, long tag, long data, long context) {
+    return messages.send(to, region, offset, length, TAGGED | WITH_DATA, tag, data, context);
+  }
+
+  @Override
+  public final PostResult sendTaggedDelivered(
+      Peer to, MemoryRegion region, long offset, long length, long tag, long context) {
+    return messages.send(to, region, offset, length, TAGGED | DELIVERED, tag, 0, context);
+  }
+
+  @Override
+  public final PostResult inject(Peer to, MemoryRegion region, long offset, int length) {
+    return messages.inject(to, region, offset, length, 0, 0);
+  }
+
+  @Override
+  public final PostResult inject(Peer to, byte[] bytes, int offset, int length) {
+    return messages.inject(to, bytes, offset, length, 0, 0);
+  }
+
+  @Override
+  public final PostResult injectTagged(
+      Peer to, MemoryRegion region, long offset, int length, long tag) {
+    return messages.inject(to, region, offset, length, TAGGED, tag);
+  }
+
+  @Override
+  public final PostResult injectTagged(Peer to, byte[] bytes, int offset, int length, long tag) {
+    return messages.inject(to, bytes, offset, length, TAGGED, tag);
+  }
+
+  @Override
+  public final PostResult receive(
+      Peer from, MemoryRegion region, long offset, long length, long context) {
+    return messages.receive(from, region, offset, length, 0, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult receive(Peer from, Pieces pieces, long context) {
+    return messages.receive(from, pieces, 0, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult receiveTagged(
+      Peer from,
+      MemoryRegion region,
+      long offset,
+      long length,
+      long tag,
+      long ignoreMask,
+      long context) {
+    return messages.receive(from, region, offset, length, TAGGED, tag, ignoreMask, context);
+  }
+
+  @Override
+  public final PostResult receiveTagged(
+      Peer from, Pieces pieces, long tag, long ignoreMask, long context) {
+    return messages.receive(from, pieces, TAGGED, tag, ignoreMask, context);
+  }
+
+  @Override
+  public final PostResult read(
+      Peer from,
+      MemoryRegion region,
+      long offset,
+      long length,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.transfer(
+        OperationKind.READ, from, region, offset, length, key, remoteOffset, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult read(Peer from, Pieces pieces, RemoteKey key, long context) {
+    return requests.transfer(OperationKind.READ, from, pieces, key, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult write(
+      Peer to,
+      MemoryRegion region,
+      long offset,
+      long length,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.transfer(
+        OperationKind.WRITE, to, region, offset, length, key, remoteOffset, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult write(Peer to, Pieces pieces, RemoteKey key, long context) {
+    return requests.transfer(OperationKind.WRITE, to, pieces, key, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult writeData(
+      Peer to,
+      MemoryRegion region,
+      long offset,
+      long length,
+      RemoteKey key,
+      long remoteOffset,
+      long data,
+      long context) {
+    return requests.transfer(
+        OperationKind.WRITE,
+        to,
+        region,
+        offset,
+        length,
+        key,
+        remoteOffset,
+        WITH_DATA,
+        data,
+        context);
+  }
+
+  @Override
+  public final PostResult writeData(
+      Peer to, Pieces pieces, RemoteKey key, long data, long context) {
+    return requests.transfer(OperationKind.WRITE, to, pieces, key, WITH_DATA, data, context);
+  }
+
+  @Override
+  public final PostResult atomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      long operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.atomic(OperationKind.ATOMIC, to, op, type, operand, key, remoteOffset, context);
+  }
+
+  @Override
+  public final PostResult atomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      double operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.atomic(OperationKind.ATOMIC, to, op, type, operand, key, remoteOffset, context);
+  }
+
+  @Override
+  public final PostResult fetchAtomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      long operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.atomic(OperationKind.FETCH, to, op, type, operand, key, remoteOffset, context);
+  }
+
+  @Override
+  public final PostResult fetchAtomic(
+      Peer to,
+      AtomicOp op,
+      AtomicType type,
+      double operand,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.atomic(OperationKind.FETCH, to, op, type, operand, key, remoteOffset, context);
+  }
+
+  @Override
+  public final PostResult compareAndSwap(
+      Peer to,
+      AtomicType type,
+      long expected,
+      long value,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.compareAndSwap(
+        OperationKind.ATOMIC, to, type, expected, value, key, remoteOffset, context);
+  }
+
+  @Override
+  public final PostResult fetchCompareAndSwap(
+      Peer to,
+      AtomicType type,
+      long expected,
+      long value,
+      RemoteKey key,
+      long remoteOffset,
+      long context) {
+    return requests.compareAndSwap(
+        OperationKind.FETCH, to, type, expected, value, key, remoteOffset, context);
+  }
+
+  @Override
+  public final PostResult flush(Peer to, long context) {
+    return requests.flush(to, context);
+  }
+
+  @Override
+  public final boolean cancel(long context) {
+    return messages.cancel(context);
+  }
+}

@@ -1,0 +1,185 @@
+package org.jfabric.engine.endpoint;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jfabric.api.Address;
+import org.jfabric.api.AddressVector;
+import org.jfabric.api.Counter;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.FabricException;
+import org.jfabric.api.OperationKind;
+import org.jfabric.engine.connect.Closing;
+import org.jfabric.engine.connect.Listener;
+import org.jfabric.engine.connect.Secret;
+import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.progress.Reactor;
+import org.jfabric.engine.progress.Waits;
+import org.jfabric.engine.queue.EngineCounter;
+import org.jfabric.engine.queue.EngineQueue;
+import org.jfabric.spi.Provider;
+import org.jfabric.spi.TransportContext;
+
+/** An endpoint's opening and closing. Its methods take the lock unless they say otherwise. */
+public final class EngineEndpoint extends EndpointForms {
+  private record Context(EndpointOptions options, InetAddress localAddress, Reactor reactor)
+      implements TransportContext {
+    @Override
+    public void wakeUp() {
+      reactor.wakeUp();
+    }
+  }
+
+  private final DomainParts domain;
+  private final Core core;
+  private final PeerTable peers;
+  private final OpenTransport transport;
+  private final Address address;
+  private final Consumer<EngineEndpoint> onClosed;
+
+  private EngineEndpoint(
+      DomainParts domain,
+      Core core,
+      PeerTable peers,
+      OpenTransport transport,
+      Address address,
+      Consumer<EngineEndpoint> onClosed) {
+    super(core, peers);
+    this.domain = domain;
+    this.core = core;
+    this.peers = peers;
+    this.transport = transport;
+    this.address = address;
+    this.onClosed = onClosed;
+  }
+
+  /** Opens an endpoint, which takes over the listener. Called under the lock, as onClosed is. */
+  public static EngineEndpoint open(
+      DomainParts domain,
+      Provider provider,
+      Listener listener,
+      Secret secret,
+      EndpointOptions options,
+      EngineQueue sends,
+      EngineQueue receives,
+      Consumer<EngineEndpoint> onClosed) {
+    boolean usesSocket;
+    OpenTransport transport;
+    try {
+      usesSocket = provider.usesSocket();
+      transport =
+          new OpenTransport(
+              requireNonNull(
+                  provider.open(new Context(options, listener.boundAddress(), domain.reactor()))));
+    } catch (IOException | RuntimeException | LinkageError e) {
+      throw new FabricException(
+          listener.address().provider() + " cannot open an endpoint: " + Closing.describe(e) + ".",
+          e);
+    }
+    Core core = new Core(domain, options, sends, receives);
+    PeerTable peers = new PeerTable(core, domain.waits(), transport, listener, secret, usesSocket);
+    if (options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
+      domain.progress().addUser();
+    }
+    domain.reactor().addTransport(transport);
+    peers.bootstrap().listen();
+    return new EngineEndpoint(domain, core, peers, transport, listener.address(), onClosed);
+  }
+
+  /** Needs no lock. */
+  public boolean uses(EngineQueue queue) {
+    return core.completer.uses(queue);
+  }
+
+  /** Sets a deadline for peers that hold a closed region. Called under the lock. */
+  public void reclaim(Region region) {
+    peers.reclaim(region);
+  }
+
+  @Override
+  public Address address() {
+    return address;
+  }
+
+  @Override
+  public AddressVector addressVector() {
+    return peers;
+  }
+
+  @Override
+  public long rejectedConnections() {
+    return peers.bootstrap().rejectedConnections();
+  }
+
+  @Override
+  public void count(Counter counter, OperationKind... kinds) {
+    List<OperationKind> counted = List.of(kinds);
+    checkArgument(
+        !counted.isEmpty(), "There is nothing to count. Name at least one kind of operation.");
+    checkArgument(
+        !counted.contains(OperationKind.FETCH),
+        "FETCH cannot be counted, because its value comes in its completion. Use atomic() and count"
+            + " ATOMIC.");
+    core.locked(
+        () -> {
+          core.checkOpen();
+          EngineCounter own = EngineCounter.of(counter, core.lock);
+          counted.forEach(kind -> core.completer.bind(kind, own));
+        });
+  }
+
+  /** Starts the goodbyes, so that several endpoints can linger at the same time. */
+  public void beginClose() {
+    core.locked(
+        () -> {
+          if (!core.closing) {
+            core.closing = true;
+            peers.leaveAll("The endpoint was closed.");
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    beginClose();
+    boolean interrupted = false;
+    core.lock.lock();
+    try {
+      // Each leaving peer has a timer that ends it, so this wait is bounded by the linger.
+      while (!peers.isReady(0)) {
+        interrupted |= Thread.interrupted();
+        domain.waits().await(peers, 0, Waits.nanos(Duration.ofDays(1)));
+      }
+      if (!peers.isClosed()) {
+        release();
+      }
+    } finally {
+      core.lock.unlock();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+    peers.bootstrap().awaitClosed();
+  }
+
+  private void release() {
+    peers.close();
+    domain.reactor().removeTransport(transport);
+    transport.close();
+    if (core.options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
+      domain.progress().removeUser();
+    }
+    peers.bootstrap().close();
+    onClosed.accept(this);
+  }
+
+  @Override
+  public String toString() {
+    return "endpoint " + address;
+  }
+}

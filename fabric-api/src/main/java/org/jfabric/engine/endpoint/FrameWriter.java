@@ -1,0 +1,45 @@
+package org.jfabric.engine.endpoint;
+
+import java.nio.ByteBuffer;
+import org.jfabric.engine.flow.ReceiveCredits;
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.wire.Frame;
+import org.jspecify.annotations.Nullable;
+
+/** Puts frames on a wire, with the credit that is owed, and remembers whether the wire was full. */
+final class FrameWriter {
+  private final Wire wire;
+  private final ReceiveCredits inbound;
+
+  /** Whether a frame had to wait since this was last cleared. */
+  boolean blocked;
+
+  /** Grows with every frame and payload. */
+  long bytesWritten;
+
+  FrameWriter(Wire wire, ReceiveCredits inbound) {
+    this.wire = wire;
+    this.inbound = inbound;
+  }
+
+  /** Returns a buffer with the frame's place at its position and the header written, or null. */
+  @Nullable ByteBuffer begin(int kind, int flags, int length) {
+    ByteBuffer frame = wire.claim(length);
+    if (frame == null) {
+      blocked = true;
+      return null;
+    }
+    Bytes.putLong(frame, frame.position(), Frame.header(kind, flags, inbound.pay()));
+    bytesWritten += length;
+    return frame;
+  }
+
+  /** Returns false if the link broke, in which case the peer's end will fail the operation. */
+  boolean commit() {
+    if (wire.commit()) {
+      return true;
+    }
+    blocked = true;
+    return false;
+  }
+}

@@ -1,0 +1,221 @@
+package org.jfabric.engine.endpoint;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Status;
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.memory.Span;
+import org.jfabric.engine.wire.Frame;
+import org.jfabric.engine.wire.Violation;
+import org.jspecify.annotations.Nullable;
+
+/** Checks one link's incoming frames and hands each to the part that it is for. Writes nothing. */
+final class Inbox {
+  private final Session session;
+  private final RemotePeer peer;
+  private final Operations operations;
+  private final Receives receives;
+
+  /** Whether a bulk payload is on its way: a piece for {@link #filling}, or else of a write. */
+  private boolean awaitsBulk;
+
+  private @Nullable Operation filling;
+  private int fillingFlags;
+  private int fillingLength;
+
+  Inbox(Core core, Session session, RemotePeer peer) {
+    this.session = session;
+    this.peer = peer;
+    operations = core.operations;
+    receives = core.receives;
+  }
+
+  void onFrame(ByteBuffer frame, int at, int length) throws IOException {
+    Violation.unless(
+        length >= Frame.HEADER_BYTES && !awaitsBulk, "a frame that is too short or out of place");
+    long header = Bytes.getLong(frame, at);
+    if (Frame.credit(header) != 0) {
+      session.outbound.regain(Frame.credit(header));
+      if (!peer.pending.isEmpty()) {
+        session.wake();
+      }
+    }
+    if (Frame.kind(header) == Frame.MESSAGE) {
+      onMessage(Frame.flags(header), frame, at, length);
+    } else {
+      onOther(Frame.kind(header), Frame.flags(header), frame, at, length);
+    }
+  }
+
+  private void onMessage(int flags, ByteBuffer frame, int at, int length) {
+    int headerBytes = Frame.headerBytes(Frame.MESSAGE_BYTES, flags);
+    need(length, headerBytes);
+    int payloadBytes = length - headerBytes;
+    session.inbound.chargeMessage(payloadBytes);
+    long data = Frame.has(flags, Frame.FLAG_EXTRA) ? Bytes.getLong(frame, at + Frame.DATA) : 0;
+    if (session.isLeaving()
+        || receives.onMessage(
+            peer, flags, tag(flags, frame, at), data, frame, at + headerBytes, payloadBytes)) {
+      session.inbound.oweMessage(payloadBytes);
+    }
+    session.wakeIfCreditIsDue();
+  }
+
+  private void onOther(int kind, int flags, ByteBuffer frame, int at, int length)
+      throws IOException {
+    switch (kind) {
+      case Frame.PIECE -> {
+        need(length, Frame.PIECE_BYTES);
+        onPiece(flags, frame, at, length);
+        return;
+      }
+      case Frame.ACK -> {
+        need(length, Frame.ACK_BYTES);
+        session.requester.onAck(
+            named(frame, at),
+            Refusals.status(Bytes.getInt(frame, at + Frame.ACK_STATUS)),
+            Bytes.getLong(frame, at + Frame.ACK_VALUE));
+        wakeIfPending();
+        return;
+      }
+      case Frame.OFFER -> {
+        need(length, Frame.OFFER_BYTES);
+        onOffer(flags, frame, at);
+      }
+      case Frame.PULL -> {
+        need(length, Frame.PULL_BYTES);
+        session.messages.onPull(
+            named(frame, at),
+            Bytes.getInt(frame, at + Frame.PULL_REPLY_HANDLE),
+            Bytes.getLong(frame, at + Frame.PULL_LENGTH));
+      }
+      case Frame.CREDIT -> {
+        need(length, Frame.CREDIT_BYTES);
+        session.outbound.regainNotifications(Bytes.getInt(frame, at + Frame.CREDIT_NOTIFICATIONS));
+      }
+      case Frame.FLUSH -> {
+        need(length, Frame.FLUSH_BYTES);
+        session.responder.onFlush(Bytes.getInt(frame, at + Frame.HANDLE));
+      }
+      case Frame.READ, Frame.WRITE, Frame.ATOMIC -> {
+        need(length, Frame.headerBytes(Frame.REQUEST_BYTES, flags));
+        if (kind == Frame.READ) {
+          session.responder.onRead(flags, frame, at);
+        } else if (kind == Frame.ATOMIC) {
+          session.responder.onAtomic(flags, frame, at);
+        } else {
+          awaitsBulk = session.responder.onWrite(flags, frame, at, length);
+        }
+      }
+      case Frame.GOODBYE -> session.onGoodbye();
+      default -> throw new Violation("a frame of the unknown kind " + kind);
+    }
+    session.wake();
+  }
+
+  private void onOffer(int flags, ByteBuffer frame, int at) {
+    long length = Bytes.getLong(frame, at + Frame.OFFER_LENGTH);
+    int handle = Bytes.getInt(frame, at + Frame.OFFER_HANDLE);
+    Violation.unless(length >= 0 && handle >= 0, "an offer with a negative length or handle");
+    session.inbound.chargeMessage(0);
+    if (!session.isLeaving()) {
+      receives.onOffer(
+          peer,
+          flags,
+          tag(flags, frame, at),
+          Bytes.getLong(frame, at + Frame.DATA),
+          length,
+          handle);
+    }
+  }
+
+  private void onPiece(int flags, ByteBuffer frame, int at, int frameLength) throws IOException {
+    Operation target = named(frame, at);
+    int bulkLength = Bytes.getInt(frame, at + Frame.BULK_LENGTH);
+    int length = bulkLength == 0 ? frameLength - Frame.PIECE_BYTES : bulkLength;
+    Violation.unless(
+        target.stage == Operation.FILLING
+            && target.status == Status.OK
+            && length <= target.total - target.moved,
+        "a piece that was not asked for");
+    Span span = target.span;
+    if (bulkLength == 0) {
+      span.copyFrom(frame, at + Frame.PIECE_BYTES, length);
+      onFilled(target, flags, length);
+      return;
+    }
+    session.payloads.checkBulkLength(length);
+    if (span.leftInPiece() >= length
+        && session.payloads.receiveInPlace(span.region(), span.offset(), length, false)) {
+      span.advance(length);
+    } else {
+      session.payloads.receiveAside(length);
+    }
+    awaitsBulk = true;
+    filling = target;
+    fillingFlags = flags;
+    fillingLength = length;
+  }
+
+  void onBulkReceived() {
+    checkState(awaitsBulk, "The provider reported a bulk payload that was not due.");
+    awaitsBulk = false;
+    Operation target = filling;
+    filling = null;
+    if (target == null) {
+      session.responder.onBulkReceived();
+      session.wake();
+    } else {
+      ByteBuffer aside = session.payloads.aside();
+      if (aside != null) {
+        target.span.copyFrom(aside, 0, fillingLength);
+      }
+      onFilled(target, fillingFlags, fillingLength);
+    }
+    session.payloads.releaseReceiving();
+  }
+
+  private void onFilled(Operation target, int flags, int length) {
+    target.moved += length;
+    if (!Frame.has(flags, Frame.FLAG_LAST)) {
+      return;
+    }
+    if (target.kind == OperationKind.READ) {
+      session.requester.onReadAnswered(target);
+      wakeIfPending();
+      return;
+    }
+    Violation.unless(target.moved == target.total, "too few bytes for a message");
+    // An offer holds its envelope to the end, which bounds the receives that a stalled peer holds.
+    if (target.has(Frame.FLAG_CONFIRM)) {
+      session.acks.confirm(target.remoteHandle);
+      session.wake();
+    } else {
+      session.inbound.oweMessage(0);
+      session.wakeIfCreditIsDue();
+    }
+    receives.complete(target, peer, target.tag, target.length, target.flags, target.data);
+  }
+
+  /** An answer brings credit, for which a pending request may have been waiting. */
+  private void wakeIfPending() {
+    if (!peer.pending.isEmpty()) {
+      session.wake();
+    }
+  }
+
+  private Operation named(ByteBuffer frame, int at) {
+    return operations.named(Bytes.getInt(frame, at + Frame.HANDLE), peer);
+  }
+
+  private static long tag(int flags, ByteBuffer frame, int at) {
+    return Frame.has(flags, Frame.FLAG_TAGGED) ? Bytes.getLong(frame, at + Frame.TAG) : 0;
+  }
+
+  private static void need(int length, int least) {
+    Violation.unless(length >= least, "a frame that is too short for its kind");
+  }
+}

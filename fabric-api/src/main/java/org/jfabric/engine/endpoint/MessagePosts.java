@@ -1,0 +1,244 @@
+package org.jfabric.engine.endpoint;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jfabric.api.Endpoint;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Pieces;
+import org.jfabric.api.PostResult;
+import org.jfabric.api.Status;
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.memory.Region;
+import org.jspecify.annotations.Nullable;
+
+/** Posts of sends and receives. A message that can leave at once never becomes an operation. */
+final class MessagePosts extends Posts {
+  MessagePosts(Core core, PeerTable peers) {
+    super(core, peers);
+  }
+
+  PostResult send(
+      Peer to,
+      MemoryRegion memory,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long data,
+      long context) {
+    RemotePeer peer = peers.own(to);
+    Region region = core.regions.own(memory, offset, length);
+    core.lock.lock();
+    try {
+      region.checkOpen();
+      if (sendDirectly(peer, region, offset, length, flags, tag, data)) {
+        core.completer.succeeded(OperationKind.SEND, context, peer, tag, length, false, 0);
+        return PostResult.ACCEPTED;
+      }
+      PostResult room = admit(peer, OperationKind.SEND);
+      if (!room.accepted()) {
+        return room;
+      }
+      Operation send = core.operations.start(OperationKind.SEND, peer, context, tag, flags);
+      send.data = data;
+      send.span.add(region, offset, length, 0);
+      return submit(send);
+    } finally {
+      core.lock.unlock();
+    }
+  }
+
+  PostResult send(Peer to, Pieces pieces, int flags, long tag, long context) {
+    RemotePeer peer = peers.own(to);
+    core.lock.lock();
+    try {
+      PostResult room = admit(peer, OperationKind.SEND);
+      if (!room.accepted()) {
+        return room;
+      }
+      Operation send = core.operations.start(OperationKind.SEND, peer, context, tag, flags);
+      send.data = 0;
+      addPieces(send, pieces, false);
+      return submit(send);
+    } finally {
+      core.lock.unlock();
+    }
+  }
+
+  PostResult inject(Peer to, MemoryRegion memory, long offset, int length, int flags, long tag) {
+    RemotePeer peer = peers.own(to);
+    Region region = core.regions.own(memory, offset, length);
+    checkInjectable(length);
+    core.lock.lock();
+    try {
+      region.checkOpen();
+      if (sendDirectly(peer, region, offset, length, flags, tag, 0)) {
+        core.completer.count(OperationKind.SEND, true);
+        return PostResult.ACCEPTED;
+      }
+      PostResult room = admit(peer, OperationKind.SEND);
+      if (room.accepted()) {
+        Operation send = startInject(peer, length, flags, tag);
+        region.copyTo(offset, requireNonNull(send.injectedBytes), 0, length);
+        peers.submit(send);
+      }
+      return room;
+    } finally {
+      core.lock.unlock();
+    }
+  }
+
+  PostResult inject(Peer to, byte[] bytes, int offset, int length, int flags, long tag) {
+    RemotePeer peer = peers.own(to);
+    Objects.checkFromIndexSize(offset, length, bytes.length);
+    checkInjectable(length);
+    core.lock.lock();
+    try {
+      Session session = directSession(peer);
+      ByteBuffer frame = session == null ? null : session.beginDirect(length, flags, tag, 0);
+      if (session != null && frame != null) {
+        Bytes.copy(bytes, offset, frame, MessageSender.payloadAt(frame, flags), length);
+        if (session.sent()) {
+          core.completer.count(OperationKind.SEND, true);
+          return PostResult.ACCEPTED;
+        }
+      }
+      PostResult room = admit(peer, OperationKind.SEND);
+      if (room.accepted()) {
+        Operation send = startInject(peer, length, flags, tag);
+        System.arraycopy(bytes, offset, requireNonNull(send.injectedBytes), 0, length);
+        peers.submit(send);
+      }
+      return room;
+    } finally {
+      core.lock.unlock();
+    }
+  }
+
+  PostResult receive(
+      Peer from,
+      MemoryRegion memory,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
+    RemotePeer source = from == Peer.ANY ? null : peers.own(from);
+    Region region = core.regions.own(memory, offset, length);
+    region.checkWritable();
+    core.lock.lock();
+    try {
+      region.checkOpen();
+      PostResult room = admitReceive(source);
+      if (room.accepted()) {
+        Operation receive =
+            core.operations.start(OperationKind.RECEIVE, source, context, tag, flags);
+        receive.ignoreMask = ignoreMask;
+        receive.span.add(region, offset, length, 0);
+        core.receives.post(receive);
+      }
+      return room;
+    } finally {
+      core.lock.unlock();
+    }
+  }
+
+  PostResult receive(Peer from, Pieces pieces, int flags, long tag, long ignoreMask, long context) {
+    RemotePeer source = from == Peer.ANY ? null : peers.own(from);
+    core.lock.lock();
+    try {
+      PostResult room = admitReceive(source);
+      if (room.accepted()) {
+        Operation receive =
+            core.operations.start(OperationKind.RECEIVE, source, context, tag, flags);
+        receive.ignoreMask = ignoreMask;
+        addPieces(receive, pieces, true);
+        core.receives.post(receive);
+      }
+      return room;
+    } finally {
+      core.lock.unlock();
+    }
+  }
+
+  boolean cancel(long context) {
+    core.lock.lock();
+    try {
+      Operation operation = core.operations.cancellable(context);
+      if (operation == null) {
+        return false;
+      }
+      if (operation.stage == Operation.UNMATCHED) {
+        core.receives.withdraw(operation);
+      } else {
+        RemotePeer peer = requireNonNull(operation.peer).canonical();
+        peer.pending.remove(operation);
+        peer.wake(); // It may have held up others.
+      }
+      core.operations.fail(operation, Status.CANCELLED, "The operation was cancelled.");
+      return true;
+    } finally {
+      core.lock.unlock();
+    }
+  }
+
+  private boolean sendDirectly(
+      RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
+    Session session = directSession(peer);
+    ByteBuffer frame = session == null ? null : session.beginDirect(length, flags, tag, data);
+    if (session == null || frame == null) {
+      return false;
+    }
+    try {
+      region.copyTo(offset, frame, MessageSender.payloadAt(frame, flags), (int) length);
+    } catch (RuntimeException | Error e) {
+      session.wire.breakOutput(e); // A claimed frame cannot be taken back.
+      return false;
+    }
+    return session.sent();
+  }
+
+  /** A closing endpoint needs no check here: its sessions are all leaving. */
+  private @Nullable Session directSession(RemotePeer peer) {
+    return core.completer.sendsAreFull() ? null : peer.session;
+  }
+
+  private PostResult admitReceive(@Nullable RemotePeer source) {
+    core.checkOpen();
+    if (core.completer.receivesAreFull()) {
+      return PostResult.COMPLETION_QUEUE_FULL;
+    }
+    if (core.receives.isFull(source)) {
+      return PostResult.RECEIVE_QUEUE_FULL;
+    }
+    if (source != null) {
+      peers.connect(source.canonical()); // So that its death is seen.
+    }
+    return PostResult.ACCEPTED;
+  }
+
+  private Operation startInject(RemotePeer peer, int length, int flags, long tag) {
+    Operation send = core.operations.start(OperationKind.SEND, peer, 0, tag, flags);
+    if (send.injectedBytes == null) {
+      send.injectedBytes = new byte[Endpoint.MAX_INJECT_BYTES];
+    }
+    send.injected = true;
+    send.length = length;
+    send.data = 0;
+    return send;
+  }
+
+  private static void checkInjectable(int length) {
+    checkArgument(
+        length <= Endpoint.MAX_INJECT_BYTES,
+        "%s bytes are too many to inject; the limit is %s. Send them from a region.",
+        length,
+        Endpoint.MAX_INJECT_BYTES);
+  }
+}

@@ -1,0 +1,111 @@
+package org.jfabric.engine.endpoint;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jfabric.engine.connect.Closing;
+import org.jfabric.engine.memory.Chunk;
+import org.jfabric.engine.progress.Source;
+import org.jfabric.spi.BulkPath;
+import org.jfabric.spi.Transport;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint's transport, guarded against its exceptions, with the memory registered with it. */
+final class OpenTransport extends Source {
+  /** A chunk's registration, which ends with the chunk or with the transport. */
+  private final class Registered implements Runnable {
+    final Chunk chunk;
+    final BulkPath.Registration registration;
+
+    Registered(Chunk chunk, BulkPath.Registration registration) {
+      this.chunk = chunk;
+      this.registration = registration;
+    }
+
+    @Override
+    public void run() {
+      registered.remove(chunk);
+      Closing.quietly(registration::close);
+    }
+  }
+
+  final Transport transport;
+  final Set<Wire> wires = new HashSet<>();
+  private final Map<Chunk, Registered> registered = new HashMap<>();
+  private final Deque<Chunk> spareScratch = new ArrayDeque<>();
+  private @Nullable Throwable failure;
+
+  OpenTransport(Transport transport) {
+    this.transport = transport;
+  }
+
+  @Override
+  protected boolean poll() {
+    try {
+      return failure == null && transport.poll();
+    } catch (IOException | RuntimeException | Error e) {
+      return fail(e);
+    }
+  }
+
+  @Override
+  protected boolean arm() {
+    try {
+      return failure == null && transport.arm();
+    } catch (IOException | RuntimeException | Error e) {
+      return fail(e);
+    }
+  }
+
+  private boolean fail(Throwable cause) {
+    failure = cause;
+    wires.forEach(wire -> wire.breakInput(cause));
+    return true;
+  }
+
+  void checkUsable() throws IOException {
+    if (failure != null) {
+      throw new IOException(
+          "the endpoint's transport has failed ("
+              + Closing.describe(failure)
+              + "). Open another endpoint",
+          failure);
+    }
+  }
+
+  BulkPath.Registration registration(Chunk chunk, BulkPath path) throws IOException {
+    Registered known = registered.get(chunk);
+    if (known == null) {
+      known = new Registered(chunk, path.register(chunk.view()));
+      registered.put(chunk, known);
+      chunk.addReleaseAction(known);
+    }
+    return known.registration;
+  }
+
+  /** Lends memory for a bulk payload that cannot go straight to its place, or has none. */
+  Chunk takeScratch() {
+    Chunk spare = spareScratch.poll();
+    return spare != null ? spare : new Chunk(ByteBuffer.allocateDirect(BulkPath.MAX_BYTES), 0);
+  }
+
+  void returnScratch(Chunk scratch) {
+    spareScratch.push(scratch);
+  }
+
+  void close() {
+    List.copyOf(wires).forEach(Wire::close);
+    for (Registered known : List.copyOf(registered.values())) {
+      known.chunk.removeReleaseAction(known);
+      known.run();
+    }
+    spareScratch.clear();
+    Closing.quietly(transport::close);
+  }
+}

@@ -1,0 +1,58 @@
+package org.jfabric.engine.endpoint;
+
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Pieces;
+import org.jfabric.api.PostResult;
+import org.jfabric.engine.memory.Region;
+
+/** What every post checks. Its subclasses' methods take the lock. */
+abstract class Posts {
+  final Core core;
+  final PeerTable peers;
+
+  Posts(Core core, PeerTable peers) {
+    this.core = core;
+    this.peers = peers;
+  }
+
+  /** Returns whether there is room for another operation to this peer, and if so connects. */
+  final PostResult admit(RemotePeer to, OperationKind kind) {
+    core.checkOpen();
+    if (core.completer.sendsAreFull()) {
+      return PostResult.COMPLETION_QUEUE_FULL;
+    }
+    RemotePeer peer = to.canonical();
+    if (peer.pending.isFull(kind) && !peer.hasEnded()) {
+      return PostResult.PENDING_QUEUE_FULL;
+    }
+    peers.connect(peer);
+    return PostResult.ACCEPTED;
+  }
+
+  /** Gives the operation its memory; if a piece is bad, puts the operation back and throws. */
+  final void addPieces(Operation operation, Pieces pieces, boolean written) {
+    try {
+      for (int i = 0; i < pieces.count(); i++) {
+        long offset = pieces.offset(i);
+        long length = pieces.length(i);
+        Region region = core.regions.own(pieces.region(i), offset, length);
+        region.checkOpen();
+        if (written) {
+          region.checkWritable();
+        }
+        operation.span.add(region, offset, length, pieces.remoteOffset(i));
+      }
+    } catch (RuntimeException | Error e) {
+      core.operations.recycle(operation);
+      throw e;
+    }
+  }
+
+  /** Accepts an operation that moves all of its span. */
+  final PostResult submit(Operation operation) {
+    operation.length = operation.span.length();
+    operation.total = operation.length;
+    peers.submit(operation);
+    return PostResult.ACCEPTED;
+  }
+}

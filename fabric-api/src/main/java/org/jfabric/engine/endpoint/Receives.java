@@ -1,0 +1,226 @@
+package org.jfabric.engine.endpoint;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Status;
+import org.jfabric.engine.match.Arrival;
+import org.jfabric.engine.match.MatchKey;
+import org.jfabric.engine.match.PostedReceives;
+import org.jfabric.engine.match.UnmatchedMessages;
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.wire.Frame;
+import org.jspecify.annotations.Nullable;
+
+/** Brings an endpoint's receives and its peers' messages together, whichever comes first. */
+final class Receives {
+  private final Operations operations;
+  private final Completer completer;
+  private final int limit;
+  private final PostedReceives posted = new PostedReceives();
+  private final UnmatchedMessages unmatched = new UnmatchedMessages();
+  private int postedForAny;
+
+  Receives(Operations operations, Completer completer, int limit) {
+    this.operations = operations;
+    this.completer = completer;
+    this.limit = limit;
+  }
+
+  /** Each source has a budget of its own, so that a silent peer cannot hold another's. */
+  boolean isFull(@Nullable RemotePeer source) {
+    return (source == null ? postedForAny : source.canonical().postedReceives) >= limit;
+  }
+
+  void post(Operation receive) {
+    RemotePeer source = receive.peer == null ? null : receive.peer.canonical();
+    long key =
+        MatchKey.of(
+            source == null ? MatchKey.ANY_SOURCE : source.number, receive.has(Frame.FLAG_TAGGED));
+    Arrival arrival = unmatched.find(key, receive.tag, receive.ignoreMask);
+    if (arrival != null) {
+      take(receive, arrival);
+    } else if (source != null && source.hasEnded()) {
+      operations.fail(receive, source.endStatus, source.endMessage);
+    } else {
+      receive.stage = Operation.UNMATCHED;
+      posted.add(receive.id, key, receive.tag, receive.ignoreMask);
+      count(receive, 1);
+    }
+  }
+
+  /** Takes a whole message, and returns whether a receive was waiting for it. */
+  boolean onMessage(
+      RemotePeer source, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+    Operation receive = match(source, flags, tag);
+    if (receive == null) {
+      Arrival arrival = keep(source, flags, tag, data, length, Arrival.WHOLE);
+      Bytes.copy(frame, at, arrival.payload, 0, length);
+      return false;
+    }
+    receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
+    complete(receive, source, tag, length, flags, data);
+    return true;
+  }
+
+  void onOffer(RemotePeer source, int flags, long tag, long data, long length, int handle) {
+    Operation receive = match(source, flags, tag);
+    if (receive == null) {
+      keep(source, flags, tag, data, length, handle);
+    } else {
+      pull(receive, source, flags, tag, data, length, handle);
+    }
+  }
+
+  /** Completes a receive whose buffer has all of the message that fits. */
+  void complete(Operation receive, RemotePeer sender, long tag, long length, int flags, long data) {
+    Peer source = receive.peer == null ? sender : receive.peer;
+    boolean hasData = Frame.has(flags, Frame.FLAG_EXTRA);
+    if (length <= receive.span.length()) {
+      completer.succeeded(
+          OperationKind.RECEIVE, receive.context, source, tag, length, hasData, data);
+    } else {
+      completer.failed(
+          OperationKind.RECEIVE,
+          Status.TRUNCATED,
+          truncation(receive, length),
+          receive.context,
+          source,
+          tag,
+          length,
+          hasData,
+          data);
+    }
+    operations.recycle(receive);
+  }
+
+  /** Takes a receive that is still unmatched out of matching. */
+  void withdraw(Operation receive) {
+    posted.remove(receive.id);
+    count(receive, -1);
+  }
+
+  /** Ends the unmatched receives that the test picks. */
+  void fail(Predicate<Operation> test, Status status, String message) {
+    for (Operation receive :
+        operations.select(
+            operation -> operation.stage == Operation.UNMATCHED && test.test(operation))) {
+      withdraw(receive);
+      operations.fail(receive, status, message);
+    }
+  }
+
+  /** Drops a peer's offers, whose payloads can no longer come, and perhaps its whole messages. */
+  void drop(RemotePeer source, boolean wholeOnesToo) {
+    if (source.held > 0) {
+      for (int dropped =
+              unmatched.removeIf(
+                  arrival ->
+                      arrival.source == source
+                          && (wholeOnesToo || arrival.offerHandle != Arrival.WHOLE));
+          dropped > 0;
+          dropped--) {
+        source.releaseHeld();
+      }
+    }
+  }
+
+  void dropAll() {
+    unmatched.removeIf(arrival -> true);
+  }
+
+  private @Nullable Operation match(RemotePeer source, int flags, long tag) {
+    int id = posted.take(MatchKey.of(source.number, Frame.has(flags, Frame.FLAG_TAGGED)), tag);
+    if (id == PostedReceives.NONE) {
+      return null;
+    }
+    Operation receive = operations.get(id);
+    count(receive, -1);
+    receive.stage = Operation.ENDING;
+    return receive;
+  }
+
+  @CanIgnoreReturnValue
+  private Arrival keep(
+      RemotePeer source, int flags, long tag, long data, long length, int offerHandle) {
+    Arrival arrival =
+        unmatched.add(
+            MatchKey.of(source.number, Frame.has(flags, Frame.FLAG_TAGGED)),
+            tag,
+            offerHandle == Arrival.WHOLE ? (int) length : 0);
+    if (arrival.source != source) {
+      arrival.source = source;
+    }
+    arrival.flags = flags;
+    arrival.data = data;
+    arrival.length = length;
+    arrival.offerHandle = offerHandle;
+    source.held++;
+    return arrival;
+  }
+
+  private void take(Operation receive, Arrival arrival) {
+    RemotePeer source = (RemotePeer) arrival.source;
+    if (arrival.offerHandle == Arrival.WHOLE) {
+      receive.span.copyFrom(arrival.payload, (int) Math.min(arrival.length, receive.span.length()));
+      complete(receive, source, arrival.tag, arrival.length, arrival.flags, arrival.data);
+      Session session = source.session;
+      if (session != null) {
+        session.inbound.oweMessage((int) arrival.length);
+        session.wakeIfCreditIsDue();
+      }
+    } else {
+      pull(
+          receive,
+          source,
+          arrival.flags,
+          arrival.tag,
+          arrival.data,
+          arrival.length,
+          arrival.offerHandle);
+    }
+    unmatched.remove(arrival);
+    source.releaseHeld();
+  }
+
+  private static void pull(
+      Operation receive,
+      RemotePeer source,
+      int flags,
+      long tag,
+      long data,
+      long length,
+      int handle) {
+    if (receive.peer == null) {
+      receive.peer = source;
+    }
+    receive.flags = flags;
+    receive.tag = tag;
+    receive.data = data;
+    receive.length = length;
+    receive.total = Math.min(length, receive.span.length());
+    receive.remoteHandle = handle;
+    requireNonNull(source.session).messages.queuePull(receive);
+    source.wake();
+  }
+
+  private void count(Operation receive, int change) {
+    if (receive.peer == null) {
+      postedForAny += change;
+    } else {
+      receive.peer.canonical().postedReceives += change;
+    }
+  }
+
+  private static String truncation(Operation receive, long length) {
+    return "The message has "
+        + length
+        + " bytes and the buffer only "
+        + receive.span.length()
+        + ". Post a larger buffer.";
+  }
+}

@@ -1,0 +1,64 @@
+package org.jfabric.engine.endpoint;
+
+import java.nio.ByteBuffer;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jspecify.annotations.Nullable;
+
+/** The link from an endpoint to itself, which needs no provider. */
+final class SelfLink implements Link {
+  private static final int BUFFER_BYTES = 256 * 1024;
+
+  private final LinkContext context;
+  private final Runnable wakeUp;
+  private final ByteBuffer frames = ByteBuffer.allocateDirect(BUFFER_BYTES);
+  private int claimed;
+
+  SelfLink(LinkContext context, Runnable wakeUp) {
+    this.context = context;
+    this.wakeUp = wakeUp;
+  }
+
+  @Override
+  public int maxFrameBytes() {
+    return BUFFER_BYTES / 4;
+  }
+
+  @Override
+  public @Nullable ByteBuffer claim(int length) {
+    if (frames.remaining() < Integer.BYTES + length) {
+      return null;
+    }
+    claimed = length;
+    return frames.putInt(length);
+  }
+
+  @Override
+  public void commit() {
+    frames.position(frames.position() + claimed);
+    wakeUp.run();
+  }
+
+  @Override
+  public boolean flush() {
+    return true;
+  }
+
+  @Override
+  public boolean poll() {
+    int end = frames.position();
+    for (int at = 0; at < end; at += Integer.BYTES + frames.getInt(at)) {
+      context.onFrame(frames, at + Integer.BYTES, frames.getInt(at));
+    }
+    frames.clear();
+    return end > 0;
+  }
+
+  @Override
+  public boolean arm() {
+    return frames.position() > 0;
+  }
+
+  @Override
+  public void close() {}
+}

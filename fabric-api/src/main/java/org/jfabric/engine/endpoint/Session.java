@@ -1,0 +1,276 @@
+package org.jfabric.engine.endpoint;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.EOFException;
+import java.nio.ByteBuffer;
+import org.jfabric.api.Status;
+import org.jfabric.engine.connect.Closing;
+import org.jfabric.engine.flow.Grant;
+import org.jfabric.engine.flow.ReceiveCredits;
+import org.jfabric.engine.flow.SendCredits;
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.progress.Reactor;
+import org.jfabric.engine.wire.Frame;
+import org.jfabric.engine.wire.Violation;
+import org.jspecify.annotations.Nullable;
+
+/** The protocol over one link. It decides what leaves next, and when the link is flushed. */
+final class Session {
+  /** Read replies, pulled payloads and the pending queue take turns, so none starves another. */
+  private static final int LANES = 3;
+
+  private static final int LANE_TURN_BYTES = 64 * 1024;
+
+  /** After this much, a pump stops to let the other links and the incoming frames have a turn. */
+  private static final int PUMP_BYTES = 512 * 1024;
+
+  final Wire wire;
+  final SendCredits outbound;
+  final ReceiveCredits inbound;
+  final FrameWriter writer;
+  final Payloads payloads;
+  final MessageSender messages;
+  final Requester requester;
+  final Acks acks;
+  final Responder responder;
+  final Inbox inbox;
+  private final ReadReplies reads;
+  private final RemotePeer peer;
+  private final Reactor reactor;
+  private final boolean gathers;
+  private final Runnable hangUp;
+  private long flushedAtPoll = -1;
+  private int lane;
+  private boolean started;
+  private boolean needsPump;
+  private boolean leaving;
+  private boolean saidGoodbye;
+  private boolean heardGoodbye;
+
+  Session(
+      Core core,
+      OpenTransport transport,
+      RemotePeer peer,
+      Wire wire,
+      Grant granted,
+      Runnable hangUp) {
+    this.peer = peer;
+    this.wire = wire;
+    this.hangUp = hangUp;
+    reactor = core.reactor;
+    gathers = core.gathers;
+    outbound = new SendCredits(granted);
+    inbound = new ReceiveCredits(Grant.of(core.options));
+    writer = new FrameWriter(wire, inbound);
+    payloads = new Payloads(this, wire, writer, transport, core.operations);
+    messages = new MessageSender(core, wire, writer, payloads, outbound);
+    requester = new Requester(writer, payloads, outbound, core.operations);
+    acks = new Acks(writer, inbound);
+    reads = new ReadReplies(payloads, acks, inbound);
+    responder = new Responder(core, peer, payloads, inbound, acks, reads);
+    inbox = new Inbox(core, this, peer);
+  }
+
+  /** Allows sending, once both ends have connected. */
+  void start() {
+    started = true;
+    wake();
+  }
+
+  /** Begins a whole message if it can leave now with no earlier one waiting; see {@link #sent}. */
+  @Nullable ByteBuffer beginDirect(long length, int flags, long tag, long data) {
+    return started && !leaving && peer.pending.isEmpty() && messages.fitsOneFrame(length, flags)
+        ? messages.beginWhole((int) length, flags, tag, data)
+        : null;
+  }
+
+  /** Commits what {@link #beginDirect} began, and returns false if the link broke. */
+  boolean sent() {
+    return writer.commit() && flushOrGather();
+  }
+
+  /** Sends what it can of the pending queue, after a post. */
+  void kick() {
+    if (!started || wire.isBroken()) {
+      return;
+    }
+    long before = writer.bytesWritten;
+    try {
+      pump();
+    } catch (RuntimeException | Error e) {
+      wire.breakOutput(e); // The post has been accepted, so it must end in the queue.
+    }
+    if (writer.bytesWritten != before) {
+      flushOrGather();
+    }
+    if (writer.blocked || needsPump) {
+      reactor.schedule(wire);
+    }
+  }
+
+  /** The first frame since the last poll leaves at once, and later ones with the next poll. */
+  @CanIgnoreReturnValue
+  private boolean flushOrGather() {
+    if (gathers && flushedAtPoll == reactor.polls()) {
+      reactor.schedule(wire);
+      return true;
+    }
+    flushedAtPoll = reactor.polls();
+    reactor.heat(wire);
+    if (!wire.flush()) {
+      reactor.schedule(wire);
+    }
+    return !wire.isBroken();
+  }
+
+  /** Has the next poll send whatever has become due. */
+  void wake() {
+    needsPump = true;
+    reactor.schedule(wire);
+  }
+
+  void wakeIfCreditIsDue() {
+    if (inbound.isDue()) {
+      wake();
+    }
+  }
+
+  /** Sends and flushes, and returns whether nothing is left that waits for the link. */
+  boolean service() {
+    if (!started) {
+      needsPump = false;
+      return true;
+    }
+    if (needsPump || writer.blocked) {
+      pump();
+    }
+    return wire.flush() && !needsPump && !writer.blocked;
+  }
+
+  /** Room that freed up before the link was armed wakes nobody, so look once more. */
+  boolean hasWorkAfterArming() {
+    if (needsPump || !writer.blocked) {
+      return needsPump;
+    }
+    long before = writer.bytesWritten;
+    reactor.schedule(wire);
+    pump();
+    return writer.bytesWritten != before || wire.isBroken();
+  }
+
+  private void pump() {
+    needsPump = false;
+    writer.blocked = false;
+    long before = writer.bytesWritten;
+    if (leaving) {
+      pumpFarewell();
+    } else {
+      pumpLanes(before + PUMP_BYTES);
+    }
+    if (writer.bytesWritten != before) {
+      reactor.noteMovement();
+    }
+  }
+
+  private void pumpLanes(long stopAt) {
+    acks.send();
+    messages.sendPulls();
+    for (int idleLanes = 0; idleLanes < LANES && !writer.blocked; ) {
+      if (writer.bytesWritten >= stopAt) {
+        needsPump = true;
+        break;
+      }
+      long before = writer.bytesWritten;
+      boolean more = true;
+      while (more && writer.bytesWritten - before < LANE_TURN_BYTES) {
+        more = lane == 0 ? reads.sendPiece() : lane == 1 ? messages.sendPiece() : sendPending();
+      }
+      idleLanes = more ? 0 : idleLanes + 1;
+      if (!writer.blocked || writer.bytesWritten != before) {
+        lane = lane == LANES - 1 ? 0 : lane + 1;
+      }
+    }
+    sendCreditIfDue();
+  }
+
+  /** A request may pass a message that lacks credit; a message never passes a request. */
+  private boolean sendPending() {
+    PendingQueue pending = peer.pending;
+    if (pending.messageIsNext() && outbound.hasEnvelope()) {
+      return messages.sendFirst(pending.messages);
+    }
+    return !pending.requests.isEmpty() && requester.sendNext(pending.requests);
+  }
+
+  private void sendCreditIfDue() {
+    while (inbound.isDue()) {
+      ByteBuffer frame = writer.begin(Frame.CREDIT, 0, Frame.CREDIT_BYTES);
+      if (frame == null) {
+        return;
+      }
+      Bytes.putInt(
+          frame, frame.position() + Frame.CREDIT_NOTIFICATIONS, inbound.payNotifications());
+      if (!writer.commit()) {
+        return;
+      }
+    }
+  }
+
+  /** Sends the answers and the injected messages that are left, and then the goodbye. */
+  private void pumpFarewell() {
+    if (saidGoodbye) {
+      return;
+    }
+    acks.send();
+    OperationQueue injected = peer.pending.messages;
+    boolean more = !writer.blocked;
+    while (more && !injected.isEmpty()) {
+      more = messages.sendFirst(injected);
+    }
+    if (more && writer.begin(Frame.GOODBYE, 0, Frame.HEADER_BYTES) != null) {
+      saidGoodbye = writer.commit();
+    } else {
+      sendCreditIfDue(); // The peer may be closing too, with its own injected messages waiting.
+    }
+  }
+
+  void leave() {
+    leaving = true;
+    wake();
+  }
+
+  boolean isLeaving() {
+    return leaving;
+  }
+
+  void onGoodbye() {
+    heardGoodbye = true;
+    wire.breakInput(new EOFException("it said goodbye"));
+  }
+
+  /** The wire has failed and has been drained. */
+  void onBroken(Throwable cause) {
+    if (heardGoodbye) {
+      peer.table.end(
+          peer, Status.PEER_CLOSED, peer + " has closed its endpoint, or removed this one.");
+    } else if (cause instanceof Violation) {
+      peer.table.end(
+          peer,
+          Status.PEER_FAILED,
+          peer + " broke the protocol and was dropped: it sent " + cause.getMessage() + ".");
+    } else {
+      peer.table.end(
+          peer,
+          Status.PEER_FAILED,
+          "The link to " + peer + " failed: " + Closing.describe(cause) + ".");
+    }
+  }
+
+  /** After this, the link touches no region. */
+  void close() {
+    wire.close();
+    payloads.releaseSending();
+    payloads.releaseReceiving();
+    hangUp.run();
+  }
+}

@@ -1,0 +1,31 @@
+package org.jfabric.engine.flow;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import org.jfabric.api.Endpoint;
+import org.jfabric.api.EndpointOptions;
+
+/**
+ * The credit that an endpoint gives each peer in the handshake.
+ *
+ * @param envelopes messages that may be unmatched
+ * @param eagerBytes payload of those, by {@link #eagerCost}
+ * @param requests one-sided requests in service, and as many unread notifications
+ */
+public record Grant(int envelopes, int eagerBytes, int requests) {
+  public Grant {
+    checkArgument(envelopes > 0 && eagerBytes >= 0 && requests > 0, "The credit makes no sense.");
+  }
+
+  public static Grant of(EndpointOptions options) {
+    return new Grant(
+        options.get(EndpointOptions.UNMATCHED_MESSAGES),
+        options.get(EndpointOptions.UNMATCHED_BYTES),
+        options.get(EndpointOptions.REMOTE_REQUESTS));
+  }
+
+  /** Payloads that can be injected travel on their envelope, so they never wait for a match. */
+  public static int eagerCost(int payloadBytes) {
+    return payloadBytes <= Endpoint.MAX_INJECT_BYTES ? 0 : payloadBytes;
+  }
+}

@@ -1,0 +1,80 @@
+package org.jfabric.engine.flow;
+
+import org.jfabric.engine.wire.Violation;
+
+/** What one peer may still send to this side, and what it is owed. */
+public final class ReceiveCredits {
+  private static final int MAX_ENVELOPES_PER_FRAME = 0xffff;
+
+  private int envelopesLeft;
+  private int eagerBytesLeft;
+  private int requestsLeft;
+  private int notificationsLeft;
+  private int envelopesOwed;
+  private int eagerBytesOwed;
+  private int notificationsOwed;
+
+  public ReceiveCredits(Grant grant) {
+    envelopesLeft = grant.envelopes();
+    eagerBytesLeft = grant.eagerBytes();
+    requestsLeft = grant.requests();
+    notificationsLeft = grant.requests();
+  }
+
+  public void chargeMessage(int payloadBytes) {
+    envelopesLeft--;
+    eagerBytesLeft -= Grant.eagerCost(payloadBytes);
+    Violation.unless((envelopesLeft | eagerBytesLeft) >= 0, "a message without credit");
+  }
+
+  /** Owes the credit of a message that has been matched. */
+  public void oweMessage(int payloadBytes) {
+    envelopesOwed++;
+    eagerBytesOwed += Grant.eagerCost(payloadBytes);
+  }
+
+  public void chargeRequest() {
+    Violation.unless(--requestsLeft >= 0, "a request without credit");
+  }
+
+  public void answeredRequest() {
+    requestsLeft++;
+  }
+
+  public void chargeNotification() {
+    Violation.unless(--notificationsLeft >= 0, "a notification without credit");
+  }
+
+  public void oweNotification() {
+    notificationsOwed++;
+  }
+
+  /** Credit goes alone once the peer has no more than it is owed, so it never stalls for it. */
+  public boolean isDue() {
+    return isDue(envelopesOwed, envelopesLeft)
+        || isDue(eagerBytesOwed, eagerBytesLeft)
+        || isDue(notificationsOwed, notificationsLeft);
+  }
+
+  private static boolean isDue(int owed, int left) {
+    return owed >= left && owed > 0;
+  }
+
+  /** Returns the credit for the header of a frame that is about to leave. */
+  public long pay() {
+    int envelopes = Math.min(envelopesOwed, MAX_ENVELOPES_PER_FRAME);
+    long credit = envelopes | (long) eagerBytesOwed << 16;
+    envelopesOwed -= envelopes;
+    envelopesLeft += envelopes;
+    eagerBytesLeft += eagerBytesOwed;
+    eagerBytesOwed = 0;
+    return credit;
+  }
+
+  public int payNotifications() {
+    int count = notificationsOwed;
+    notificationsLeft += count;
+    notificationsOwed = 0;
+    return count;
+  }
+}

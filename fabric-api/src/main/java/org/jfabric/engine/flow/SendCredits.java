@@ -1,0 +1,73 @@
+package org.jfabric.engine.flow;
+
+import org.jfabric.engine.wire.Violation;
+
+/** What this side may still send to one peer. */
+public final class SendCredits {
+  private final Grant grant;
+  private int envelopes;
+  private int eagerBytes;
+  private int requests;
+  private int notifications;
+
+  public SendCredits(Grant grant) {
+    this.grant = grant;
+    envelopes = grant.envelopes();
+    eagerBytes = grant.eagerBytes();
+    requests = grant.requests();
+    notifications = grant.requests();
+  }
+
+  public boolean hasEnvelope() {
+    return envelopes > 0;
+  }
+
+  public boolean coversPayload(int payloadBytes) {
+    return Grant.eagerCost(payloadBytes) <= eagerBytes;
+  }
+
+  public void spendMessage(int payloadBytes) {
+    envelopes--;
+    eagerBytes -= Grant.eagerCost(payloadBytes);
+  }
+
+  /** Takes the credit that came in a frame's header. */
+  public void regain(long credit) {
+    long moreEnvelopes = credit & 0xffff;
+    long moreBytes = credit >>> 16;
+    Violation.unless(
+        envelopes + moreEnvelopes <= grant.envelopes()
+            && eagerBytes + moreBytes <= grant.eagerBytes(),
+        "more credit than it owed");
+    envelopes += (int) moreEnvelopes;
+    eagerBytes += (int) moreBytes;
+  }
+
+  public boolean hasRequest() {
+    return requests > 0;
+  }
+
+  public void spendRequest() {
+    requests--;
+  }
+
+  /** A request's credit comes back with its answer. */
+  public void regainRequest() {
+    requests++;
+  }
+
+  public boolean hasNotification() {
+    return notifications > 0;
+  }
+
+  public void spendNotification() {
+    notifications--;
+  }
+
+  public void regainNotifications(int count) {
+    Violation.unless(
+        count >= 0 && count <= grant.requests() - notifications,
+        "more notification credit than it owed");
+    notifications += count;
+  }
+}

@@ -1,0 +1,28 @@
+package org.jfabric.engine.match;
+
+/** A source and whether the message is tagged, as one number. */
+public final class MatchKey {
+  /** The number of the source that stands for all. Peers have positive ones. */
+  public static final long ANY_SOURCE = 0;
+
+  private MatchKey() {}
+
+  public static long of(long source, boolean tagged) {
+    return source << 1 | (tagged ? 1 : 0);
+  }
+
+  static long withAnySource(long key) {
+    return key & 1;
+  }
+
+  static boolean hasAnySource(long key) {
+    return key >> 1 == ANY_SOURCE;
+  }
+
+  /** Returns whether a receive takes a message. */
+  static boolean matches(
+      long receiveKey, long receiveTag, long ignoreMask, long messageKey, long messageTag) {
+    return (receiveKey == messageKey || receiveKey == withAnySource(messageKey))
+        && ((receiveTag ^ messageTag) & ~ignoreMask) == 0;
+  }
+}

@@ -1,0 +1,109 @@
+package org.jfabric.engine.match;
+
+import com.google.common.math.IntMath;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Messages that wait for a receive, in the order of arrival and hashed by tag with and without
+ * their source. Senders' credits bound it. Entries and their payload arrays are reused.
+ */
+public final class UnmatchedMessages {
+  /** An entry keeps an array up to this size; longer ones are shared through {@link #spare}. */
+  private static final int OWN_PAYLOAD_BYTES = 64;
+
+  private final Chains byArrival = Chains.list();
+  private final Chains byTag = Chains.table();
+  private final Chains bySourceAndTag = Chains.table();
+  private final List<Arrival> entries = new ArrayList<>();
+  private final List<Deque<byte[]>> spare = new ArrayList<>();
+  private int[] freeIds = new int[16];
+  private int freeCount;
+
+  public UnmatchedMessages() {
+    for (int power = 0; power < Integer.SIZE; power++) {
+      spare.add(new ArrayDeque<>(0));
+    }
+  }
+
+  /** Appends an entry with room for the payload, for the caller to fill in. */
+  public Arrival add(long key, long tag, int payloadBytes) {
+    if (freeCount == 0) {
+      grow();
+    }
+    Arrival arrival = entries.get(freeIds[freeCount - 1]);
+    if (arrival.payload.length < payloadBytes) {
+      arrival.payload = array(payloadBytes);
+    }
+    freeCount--;
+    arrival.key = key;
+    arrival.tag = tag;
+    byArrival.append(arrival.id, 0);
+    byTag.append(arrival.id, Chains.hash(MatchKey.withAnySource(key), tag));
+    bySourceAndTag.append(arrival.id, Chains.hash(key, tag));
+    return arrival;
+  }
+
+  /** Returns the oldest message that this receive takes. */
+  public @Nullable Arrival find(long receiveKey, long tag, long ignoreMask) {
+    if (byArrival.isEmpty()) {
+      return null;
+    }
+    Chains chains =
+        ignoreMask != 0 ? byArrival : MatchKey.hasAnySource(receiveKey) ? byTag : bySourceAndTag;
+    for (int id = chains.first(Chains.hash(receiveKey, tag));
+        id != Chains.NONE;
+        id = chains.next(id)) {
+      Arrival arrival = entries.get(id);
+      if (MatchKey.matches(receiveKey, tag, ignoreMask, arrival.key, arrival.tag)) {
+        return arrival;
+      }
+    }
+    return null;
+  }
+
+  public void remove(Arrival arrival) {
+    byArrival.remove(arrival.id);
+    byTag.remove(arrival.id);
+    bySourceAndTag.remove(arrival.id);
+    freeIds[freeCount++] = arrival.id;
+    if (arrival.payload.length > OWN_PAYLOAD_BYTES) {
+      spare.get(Integer.numberOfTrailingZeros(arrival.payload.length)).push(arrival.payload);
+      arrival.payload = Arrival.NO_PAYLOAD;
+    }
+  }
+
+  /** Removes the messages that the test picks, and returns how many. */
+  @CanIgnoreReturnValue
+  public int removeIf(Predicate<Arrival> test) {
+    int removed = 0;
+    for (int id = byArrival.first(0); id != Chains.NONE; ) {
+      Arrival arrival = entries.get(id);
+      id = byArrival.next(id);
+      if (test.test(arrival)) {
+        remove(arrival);
+        removed++;
+      }
+    }
+    return removed;
+  }
+
+  private void grow() {
+    if (entries.size() == freeIds.length) {
+      freeIds = new int[2 * freeIds.length];
+    }
+    entries.add(new Arrival(entries.size()));
+    freeIds[freeCount++] = entries.size() - 1;
+  }
+
+  private byte[] array(int bytes) {
+    int size = IntMath.ceilingPowerOfTwo(Math.max(bytes, Long.BYTES));
+    byte[] reused = spare.get(Integer.numberOfTrailingZeros(size)).poll();
+    return reused != null ? reused : new byte[size];
+  }
+}

@@ -1,0 +1,59 @@
+package org.jfabric.engine.memory;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Little-endian access to buffers, whatever their own order. */
+public final class Bytes {
+  static final VarHandle INT =
+      MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  static final VarHandle LONG =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle ARRAY_LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private Bytes() {}
+
+  public static int getInt(ByteBuffer buffer, int at) {
+    return (int) INT.get(buffer, at);
+  }
+
+  public static void putInt(ByteBuffer buffer, int at, int value) {
+    INT.set(buffer, at, value);
+  }
+
+  public static long getLong(ByteBuffer buffer, int at) {
+    return (long) LONG.get(buffer, at);
+  }
+
+  public static void putLong(ByteBuffer buffer, int at, long value) {
+    LONG.set(buffer, at, value);
+  }
+
+  /** Copies between buffers. One word, the commonest payload, skips the bulk copy's set-up. */
+  public static void copy(ByteBuffer from, int fromAt, ByteBuffer to, int toAt, int length) {
+    if (length == Long.BYTES) {
+      putLong(to, toAt, getLong(from, fromAt));
+    } else {
+      to.put(toAt, from, fromAt, length);
+    }
+  }
+
+  public static void copy(byte[] from, int fromAt, ByteBuffer to, int toAt, int length) {
+    if (length == Long.BYTES) {
+      putLong(to, toAt, (long) ARRAY_LONG.get(from, fromAt));
+    } else {
+      to.put(toAt, from, fromAt, length);
+    }
+  }
+
+  public static void copy(ByteBuffer from, int fromAt, byte[] to, int toAt, int length) {
+    if (length == Long.BYTES) {
+      ARRAY_LONG.set(to, toAt, getLong(from, fromAt));
+    } else {
+      from.get(fromAt, to, toAt, length);
+    }
+  }
+}

@@ -1,0 +1,304 @@
+package org.jfabric.engine.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jfabric.api.Access;
+import org.jfabric.api.AtomicOp;
+import org.jfabric.api.AtomicType;
+import org.jfabric.api.Counter;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.RemoteKey;
+import org.jfabric.engine.queue.EngineCounter;
+import org.jfabric.format.KeyFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A region or a window: its key, and its life from open through closed to released. The API's
+ * methods take the lock where they need it; the others are called under it.
+ *
+ * <p>Operations and open windows pin it. Accessors are counted only for memory that somebody else
+ * owns; the collector keeps allocated memory valid for an accessor that races with the close.
+ */
+public final class Region extends RegionAccessors {
+  /** Runs what users chain to {@link #released}, which must not happen under the lock. */
+  private static final Executor RELEASES =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          1,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("jfabric-released").build());
+
+  final Regions owner;
+  final int rights;
+  final long secret;
+  long handle;
+  private final @Nullable Region parent;
+  private final @Nullable AtomicInteger accessors;
+  private @Nullable Set<Region> windows;
+  private @Nullable CompletableFuture<Void> whenReleased;
+  private @Nullable EngineCounter remoteWrites;
+  private volatile boolean closed;
+  private boolean isReleased;
+  private int pins;
+  private int remotePins;
+
+  Region(
+      Regions owner,
+      Storage storage,
+      @Nullable Region parent,
+      long base,
+      long size,
+      int rights,
+      long secret) {
+    super(storage, base, size);
+    this.owner = owner;
+    this.parent = parent;
+    this.rights = rights;
+    this.secret = secret;
+    this.accessors = storage.origin == Storage.Origin.ALLOCATED ? null : new AtomicInteger();
+  }
+
+  static IllegalStateException closedException() {
+    return new IllegalStateException(
+        "The region is closed. Use it before closing it or its domain, or make another.");
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  public void checkOpen() {
+    if (closed) {
+      throw closedException();
+    }
+  }
+
+  @Override
+  void enter() {
+    if (accessors == null) {
+      storage.noteThread();
+    } else {
+      accessors.incrementAndGet();
+    }
+    if (closed) {
+      leave();
+      throw closedException();
+    }
+  }
+
+  @Override
+  void leave() {
+    if (accessors != null && accessors.decrementAndGet() == 0 && closed) {
+      owner.lock.lock();
+      try {
+        releaseIfUnused();
+      } finally {
+        owner.lock.unlock();
+      }
+    }
+  }
+
+  public void pin() {
+    pins++;
+  }
+
+  public void unpin() {
+    if (--pins == 0 && closed) {
+      releaseIfUnused();
+    }
+  }
+
+  /** Pins the region while a link moves its bytes for a peer, which a close will not wait out. */
+  public void pinForPeer() {
+    remotePins++;
+    pin();
+  }
+
+  public void unpinForPeer() {
+    remotePins--;
+    unpin();
+  }
+
+  public void copyTo(long offset, ByteBuffer to, int at, int length) {
+    storage.copyTo(base + offset, to, at, length);
+  }
+
+  public void copyTo(long offset, byte[] to, int at, int length) {
+    storage.copyTo(base + offset, to, at, length);
+  }
+
+  public void copyFrom(long offset, ByteBuffer from, int at, int length) {
+    storage.copyFrom(base + offset, from, at, length);
+  }
+
+  public void copyFrom(long offset, byte[] from, int at, int length) {
+    storage.copyFrom(base + offset, from, at, length);
+  }
+
+  public Chunk chunkAt(long offset) {
+    return storage.chunkAt(base + offset);
+  }
+
+  /** Returns where an offset lies in its {@link #chunkAt}. */
+  public int indexInChunk(long offset) {
+    return chunkAt(offset).index(base + offset);
+  }
+
+  /** Returns how many of {@code length} bytes from an offset lie in one chunk. */
+  public int contiguous(long offset, long length) {
+    return chunkAt(offset).fit(base + offset, length);
+  }
+
+  public boolean isAligned(long offset, AtomicType type) {
+    return Atomics.isAligned(storage, base + offset, type);
+  }
+
+  /** Serves a peer's checked atomic, and returns the old value. */
+  public long update(long offset, AtomicType type, AtomicOp op, long operand) {
+    return Atomics.update(storage, base + offset, type, op, operand);
+  }
+
+  /** Serves a peer's checked compare-and-swap, and returns the old value. */
+  public long exchange(long offset, AtomicType type, long expected, long value) {
+    return Atomics.compareAndSwap(storage, base + offset, type, expected, value);
+  }
+
+  public void noteRemoteWrite() {
+    if (remoteWrites != null) {
+      remoteWrites.count(true);
+    }
+  }
+
+  @Override
+  public RemoteKey remoteKey() {
+    checkOpen();
+    return RemoteKey.fromBytes(KeyFormat.encode(rights, owner.keys.domain, handle, secret, size));
+  }
+
+  @Override
+  public MemoryRegion window(long offset, long length, Access... windowRights) {
+    checkRange(offset, length);
+    Region window = owner.create(storage, this, base + offset, length, windowRights);
+    owner.lock.lock();
+    try {
+      checkOpen();
+      owner.keys.add(window);
+      if (windows == null) {
+        windows = new HashSet<>();
+      }
+      windows.add(window);
+      pin();
+      return window;
+    } finally {
+      owner.lock.unlock();
+    }
+  }
+
+  @Override
+  public void countRemoteWrites(Counter counter) {
+    owner.lock.lock();
+    try {
+      checkOpen();
+      remoteWrites = EngineCounter.of(counter, owner.lock);
+    } finally {
+      owner.lock.unlock();
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> released() {
+    owner.lock.lock();
+    try {
+      if (isReleased) {
+        return CompletableFuture.completedFuture(null);
+      }
+      if (whenReleased == null) {
+        whenReleased = new CompletableFuture<>();
+      }
+      return whenReleased;
+    } finally {
+      owner.lock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    CompletableFuture<Void> done;
+    owner.lock.lock();
+    try {
+      closeWithWindows();
+      done = isReleased ? whenReleased : null;
+    } finally {
+      owner.lock.unlock();
+    }
+    if (done != null) {
+      done.complete(null); // So that an idle region is seen as released when close() returns.
+    }
+  }
+
+  /** Walks the windows without recursion, since they can nest deeper than the stack. */
+  void closeWithWindows() {
+    Deque<Region> open = new ArrayDeque<>(1);
+    for (Region next = this; next != null; next = open.poll()) {
+      if (!next.closed) {
+        if (next.windows != null) {
+          open.addAll(next.windows);
+        }
+        next.closeAlone();
+      }
+    }
+  }
+
+  private void closeAlone() {
+    storage.noteThread();
+    closed = true;
+    owner.keys.remove(this);
+    if (remotePins > 0) {
+      owner.onClosedUnderPeer.accept(this);
+    }
+    releaseIfUnused();
+  }
+
+  private void releaseIfUnused() {
+    for (Region next = this; next != null && next.isUnused(); next = next.parent) {
+      next.isReleased = true;
+      if (next.parent == null) {
+        owner.reclaim(storage);
+      } else {
+        requireNonNull(next.parent.windows).remove(next);
+        next.parent.pins--;
+      }
+      CompletableFuture<Void> future = next.whenReleased;
+      if (future != null) {
+        RELEASES.execute(() -> future.complete(null));
+      }
+    }
+  }
+
+  private boolean isUnused() {
+    return closed && !isReleased && pins == 0 && (accessors == null || accessors.get() == 0);
+  }
+
+  @Override
+  public String toString() {
+    return (closed ? "closed " : "")
+        + (parent == null ? "region" : "window")
+        + " of "
+        + size
+        + " bytes";
+  }
+}

@@ -1,0 +1,133 @@
+package org.jfabric.engine.memory;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jfabric.api.Access;
+import org.jfabric.api.Backing;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.engine.progress.DomainLock;
+import org.jfabric.spi.DeadMappings;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a domain's regions and takes their memory back. Slow work is done outside the lock. */
+public final class Regions {
+  static final String NO_ATOMICS =
+      "Atomics need writable memory that is not a file, because on a truncated file they kill the"
+          + " JVM. Allocate the region, or wrap it with Backing.NOT_A_FILE.";
+
+  private static final long MAX_BYTES = 1L << 42;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  final DomainLock lock;
+  final KeyTable keys = new KeyTable(RANDOM.nextLong());
+  final Consumer<Region> onClosedUnderPeer;
+  private final Allocator allocator = new Allocator();
+  private boolean closed;
+
+  /** The listener hears, under the lock, of a region closed while a link moves it for a peer. */
+  public Regions(DomainLock lock, Consumer<Region> onClosedUnderPeer) {
+    this.lock = lock;
+    this.onClosedUnderPeer = onClosedUnderPeer;
+  }
+
+  public KeyTable keys() {
+    return keys;
+  }
+
+  public Region allocate(long size, Access... rights) {
+    checkSize(size);
+    return open(new Storage(Storage.Origin.ALLOCATED, allocator.allocate(size), true), rights);
+  }
+
+  public Region map(
+      Path file, FileChannel.MapMode mode, long position, long size, Access... rights) {
+    checkSize(size);
+    return open(
+        new Storage(Storage.Origin.MAPPED, MappedFiles.map(file, mode, position, size), false),
+        rights);
+  }
+
+  public Region wrap(List<ByteBuffer> buffers, Backing backing, Access... rights) {
+    checkArgument(!buffers.isEmpty(), "There is no buffer to wrap. Give at least one.");
+    List<ByteBuffer> slices = new ArrayList<>();
+    for (ByteBuffer buffer : buffers) {
+      checkArgument(
+          buffer.isDirect(),
+          "A heap buffer cannot be wrapped, because the collector moves it. Use"
+              + " ByteBuffer.allocateDirect, or allocate a region and put the bytes in it.");
+      slices.add(buffer.slice());
+    }
+    return open(new Storage(Storage.Origin.WRAPPED, slices, backing == Backing.NOT_A_FILE), rights);
+  }
+
+  /** Returns the region if it is this domain's and holds the range. Needs no lock. */
+  public Region own(MemoryRegion region, long offset, long length) {
+    if (!(region instanceof Region own) || own.owner != this) {
+      throw new IllegalArgumentException(
+          "The region ("
+              + region
+              + ") is not this domain's. Make it with the endpoint's own domain.");
+    }
+    own.checkRange(offset, length);
+    return own;
+  }
+
+  /** Closes every region. Called under the lock. */
+  public void close() {
+    closed = true;
+    keys.closeAll();
+    allocator.clear();
+  }
+
+  Region create(Storage storage, @Nullable Region parent, long base, long size, Access... rights) {
+    int bits = 0;
+    for (Access right : rights) {
+      checkArgument(
+          right == Access.REMOTE_READ || !storage.readOnly,
+          "Read-only memory cannot have %s. Drop that right, or map or wrap it as writable.",
+          right);
+      checkArgument(right != Access.REMOTE_ATOMIC || storage.allowsAtomics, NO_ATOMICS);
+      bits |= 1 << right.ordinal();
+    }
+    return new Region(this, storage, parent, base, size, bits, RANDOM.nextLong());
+  }
+
+  /** Takes back memory that nothing uses any more. Called under the lock. */
+  void reclaim(Storage storage) {
+    for (Chunk chunk : storage.drop()) {
+      chunk.release();
+      if (storage.origin == Storage.Origin.MAPPED) {
+        DeadMappings.retire(chunk.buffer);
+      } else if (storage.origin == Storage.Origin.ALLOCATED && storage.isConfined() && !closed) {
+        allocator.keep(chunk.buffer);
+      }
+    }
+  }
+
+  private Region open(Storage storage, Access... rights) {
+    Region region = create(storage, null, 0, storage.size, rights);
+    lock.lock();
+    try {
+      checkState(!closed, "The domain is closed. Open another one.");
+      keys.add(region);
+      return region;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static void checkSize(long size) {
+    checkArgument(
+        size >= 0 && size <= MAX_BYTES,
+        "A region cannot have %s bytes. Give a size from 0 to 4 TiB.",
+        size);
+  }
+}

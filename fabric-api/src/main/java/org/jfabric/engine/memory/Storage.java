@@ -1,0 +1,149 @@
+package org.jfabric.engine.memory;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * A row of chunks as one run of bytes, which a region and its windows share. Callers check bounds.
+ */
+final class Storage {
+  enum Origin {
+    ALLOCATED,
+    MAPPED,
+    WRAPPED
+  }
+
+  private static final Chunk[] DROPPED = {};
+
+  final Origin origin;
+  final long size;
+  final boolean readOnly;
+  final boolean allowsAtomics;
+  private final Thread creator = Thread.currentThread();
+  private volatile boolean usedByOtherThreads;
+  private Chunk[] chunks;
+
+  Storage(Origin origin, List<ByteBuffer> buffers, boolean notAFile) {
+    this.origin = origin;
+    chunks = new Chunk[buffers.size()];
+    long end = 0;
+    boolean anyReadOnly = false;
+    for (int i = 0; i < chunks.length; i++) {
+      chunks[i] = new Chunk(buffers.get(i), end);
+      end = chunks[i].end;
+      anyReadOnly |= buffers.get(i).isReadOnly();
+    }
+    size = end;
+    readOnly = anyReadOnly;
+    allowsAtomics = notAFile && !readOnly;
+  }
+
+  /** Notes the calling thread, before it checks that a region is open or closes one. */
+  void noteThread() {
+    if (Thread.currentThread() != creator && !usedByOtherThreads) {
+      usedByOtherThreads = true;
+    }
+  }
+
+  /** Returns whether no accessor can have raced with the close, since one thread made them all. */
+  boolean isConfined() {
+    return !usedByOtherThreads;
+  }
+
+  /** Lets go of the buffers, so that a closed region that is still referred to holds no memory. */
+  Chunk[] drop() {
+    Chunk[] dropped = chunks;
+    chunks = DROPPED;
+    return dropped;
+  }
+
+  Chunk chunkAt(long position) {
+    Chunk[] row = chunks;
+    return row.length == 1 ? row[0] : search(row, position);
+  }
+
+  private static Chunk search(Chunk[] row, long position) {
+    if (row.length == 0) {
+      throw Region.closedException();
+    }
+    int low = 0;
+    int high = row.length - 1;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (row[middle].end <= position) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return row[low];
+  }
+
+  /** Reads a value of 1, 4 or 8 bytes into the low bits of the result. */
+  long get(long position, int bytes) {
+    Chunk chunk = chunkAt(position);
+    int index = chunk.index(position);
+    if (position + bytes <= chunk.end) {
+      return bytes == Long.BYTES
+          ? Bytes.getLong(chunk.buffer, index)
+          : bytes == Integer.BYTES ? Bytes.getInt(chunk.buffer, index) : chunk.buffer.get(index);
+    }
+    long value = 0;
+    for (int i = 0; i < bytes; i++) {
+      value |= (get(position + i, 1) & 0xff) << (8 * i);
+    }
+    return value;
+  }
+
+  void put(long position, int bytes, long value) {
+    Chunk chunk = chunkAt(position);
+    int index = chunk.index(position);
+    if (position + bytes > chunk.end) {
+      for (int i = 0; i < bytes; i++) {
+        put(position + i, 1, value >>> (8 * i));
+      }
+    } else if (bytes == Long.BYTES) {
+      Bytes.putLong(chunk.buffer, index, value);
+    } else if (bytes == Integer.BYTES) {
+      Bytes.putInt(chunk.buffer, index, (int) value);
+    } else {
+      chunk.buffer.put(index, (byte) value);
+    }
+  }
+
+  void copyTo(long position, ByteBuffer to, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(chunk.buffer, chunk.index(position + done), to, at + done, part);
+      done += part;
+    }
+  }
+
+  void copyFrom(long position, ByteBuffer from, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(from, at + done, chunk.buffer, chunk.index(position + done), part);
+      done += part;
+    }
+  }
+
+  void copyTo(long position, byte[] to, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(chunk.buffer, chunk.index(position + done), to, at + done, part);
+      done += part;
+    }
+  }
+
+  void copyFrom(long position, byte[] from, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(from, at + done, chunk.buffer, chunk.index(position + done), part);
+      done += part;
+    }
+  }
+}

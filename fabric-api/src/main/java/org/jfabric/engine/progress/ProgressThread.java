@@ -1,0 +1,131 @@
+package org.jfabric.engine.progress;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a domain's data when no application thread has polled for a tick. It ticks only while the
+ * application is polling; otherwise it sleeps in the selector or stands by. Called under the lock.
+ */
+public final class ProgressThread {
+  private static final Logger LOG = System.getLogger("org.jfabric");
+  private static final long TICK_NANOS = 1_000_000;
+
+  private final DomainLock lock;
+  private final Reactor reactor;
+  private final Waits waits;
+  private final SpinBudget spin = new SpinBudget();
+  private @Nullable Thread thread;
+  private int users;
+  private volatile boolean stopped;
+
+  public ProgressThread(DomainLock lock, Reactor reactor, Waits waits) {
+    this.lock = lock;
+    this.reactor = reactor;
+    this.waits = waits;
+  }
+
+  /** Counts an endpoint that wants automatic progress. */
+  public void addUser() {
+    if (thread == null) {
+      Thread started = new Thread(this::run, "jfabric-progress");
+      started.setDaemon(true);
+      started.start();
+      thread = started;
+    }
+    users++;
+    LockSupport.unpark(thread);
+  }
+
+  public void removeUser() {
+    users--;
+    reactor.nudge();
+  }
+
+  /** Ends the thread and waits for that. Called without the lock. */
+  public void stop() {
+    lock.lock();
+    stopped = true;
+    Thread running = thread;
+    reactor.nudge();
+    lock.unlock();
+    if (running != null) {
+      LockSupport.unpark(running);
+      Uninterruptibles.joinUninterruptibly(running);
+    }
+  }
+
+  private void run() {
+    long seen = -1;
+    while (!stopped) {
+      Thread.interrupted(); // A stray interrupt would turn every sleep into a spin.
+      long polls = waits.applicationPolls();
+      if (polls != seen) {
+        seen = polls;
+        LockSupport.parkNanos(this, TICK_NANOS);
+      } else if (!takeOver(seen)) {
+        LockSupport.park(this);
+      }
+    }
+  }
+
+  /** Serves until the application polls again. Returns false if there is no need to even tick. */
+  private boolean takeOver(long seen) {
+    lock.lock();
+    try {
+      if (stopped || users == 0 || waits.isAnyoneWaiting()) {
+        waits.standBy();
+        return false;
+      }
+      serve(seen);
+    } catch (RuntimeException | Error e) {
+      LOG.log(Level.ERROR, "Automatic progress failed, and is being tried again.", e);
+      waits.poll();
+    } finally {
+      if (waits.isAnyoneWaiting()) {
+        waits.handOver();
+      }
+      lock.unlock();
+    }
+    return true;
+  }
+
+  private void serve(long seen) {
+    long quietSince = System.nanoTime();
+    boolean moved = false;
+    for (int polls = 1; isNeeded(seen); polls++) {
+      moved |= reactor.poll();
+      if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
+        long now = System.nanoTime();
+        if (moved) {
+          quietSince = now;
+          moved = false;
+        } else if (now - quietSince >= spin.nanos()) {
+          sleep(now);
+          polls = 0;
+        }
+      }
+      lock.giveWay();
+    }
+  }
+
+  /** A sleep that ends at once shows that a longer spin would have paid off. */
+  private void sleep(long now) {
+    reactor.sleep(0);
+    if (System.nanoTime() - now < spin.nanos()) {
+      spin.paidOff();
+    } else {
+      spin.ranOut();
+    }
+  }
+
+  private boolean isNeeded(long seen) {
+    return !stopped
+        && users > 0
+        && waits.applicationPolls() == seen
+        && !Thread.currentThread().isInterrupted();
+  }
+}

@@ -1,0 +1,261 @@
+package org.jfabric.engine.progress;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * Polls a domain's links and sleeps on them. Called under the lock, except where noted.
+ *
+ * <p>Hot links are polled directly, which costs no selector call and no garbage. When there are
+ * many, the quiet ones go cold: they stay armed, and the selector tells when to poll them again.
+ */
+public final class Reactor {
+  private static final int ALWAYS_HOT = 4;
+  private static final int POLLS_PER_CLOCK_READ = 4;
+  private static final long COLD_CHECK_NANOS = 5_000;
+  private static final long COOLING_NANOS = 200_000;
+
+  private final DomainLock lock;
+  private final Selector selector;
+  private final List<Source> transports = new ArrayList<>();
+  private final List<Source> hot = new ArrayList<>();
+  private final List<Source> backlog = new ArrayList<>();
+  private final List<Source> ready = new ArrayList<>();
+  private final Consumer<SelectionKey> noteReady = this::noteReady;
+  private int coldCount;
+  private long checkedColdAt;
+  private long cooledAt;
+  private long polls;
+  private boolean moved;
+  private boolean sleeping;
+  private boolean nudged;
+
+  public Reactor(DomainLock lock) throws IOException {
+    this.lock = lock;
+    this.selector = Selector.open();
+  }
+
+  public void addTransport(Source transport) {
+    transports.add(transport);
+    nudge();
+  }
+
+  public void removeTransport(Source transport) {
+    transports.remove(transport);
+  }
+
+  public void addLink(Source link) {
+    link.place = Source.Place.HOT;
+    link.recentlyActive = true;
+    hot.add(link);
+    nudge();
+  }
+
+  /** Forgets a link whose channels have been closed. Not to be called from a poll. */
+  public void removeLink(Source link) {
+    if (link.place == Source.Place.COLD) {
+      coldCount--;
+    }
+    hot.remove(link);
+    link.place = Source.Place.OUTSIDE;
+    // A registered channel keeps its descriptor until the next selection.
+    if (sleeping) {
+      nudge();
+    } else if (selector.isOpen()) {
+      selectNow();
+    }
+  }
+
+  public SelectionKey watch(SelectableChannel channel, Source link) throws IOException {
+    return channel.register(selector, 0, link);
+  }
+
+  /** Has the link serviced by the next poll, and wakes a sleeper to make one. */
+  public void schedule(Source link) {
+    if (!link.scheduled) {
+      link.scheduled = true;
+      backlog.add(link);
+      heat(link);
+      nudge();
+    }
+  }
+
+  /** Has the link polled directly. */
+  public void heat(Source link) {
+    link.recentlyActive = true;
+    if (link.place == Source.Place.COLD) {
+      link.place = Source.Place.HOT;
+      coldCount--;
+      hot.add(link);
+    }
+  }
+
+  /** Returns a number that changes with every poll. */
+  public long polls() {
+    return polls;
+  }
+
+  /** Notes that something left, so that whoever is spinning goes on. */
+  public void noteMovement() {
+    moved = true;
+  }
+
+  /** Pushes out what is waiting, takes in what has arrived, and returns whether anything moved. */
+  @CanIgnoreReturnValue
+  public boolean poll() {
+    polls++;
+    moved = false;
+    serviceBacklog();
+    for (int i = 0; i < transports.size(); i++) {
+      moved |= transports.get(i).poll();
+    }
+    for (int i = 0; i < hot.size(); i++) {
+      Source link = hot.get(i);
+      if (link.poll()) {
+        link.recentlyActive = true;
+        moved = true;
+      }
+    }
+    serviceBacklog();
+    if (sleeping) {
+      if (moved || !backlog.isEmpty()) {
+        nudge(); // What the sleeper armed may be out of date.
+      }
+    } else if (hot.size() + coldCount > ALWAYS_HOT || coldCount > 0) {
+      tendColdLinks();
+    }
+    return moved;
+  }
+
+  private void serviceBacklog() {
+    if (backlog.isEmpty()) {
+      return;
+    }
+    int kept = 0;
+    for (int i = 0; i < backlog.size(); i++) {
+      Source link = backlog.get(i);
+      if (link.service()) {
+        link.scheduled = false;
+      } else {
+        backlog.set(kept++, link);
+      }
+    }
+    for (int i = backlog.size(); i > kept; i--) {
+      backlog.remove(i - 1);
+    }
+  }
+
+  private void tendColdLinks() {
+    if (polls % POLLS_PER_CLOCK_READ != 0) {
+      return;
+    }
+    long now = System.nanoTime();
+    if (hot.size() > ALWAYS_HOT && now - cooledAt > COOLING_NANOS) {
+      cooledAt = now;
+      coolQuietLinks();
+    }
+    if (coldCount > 0 && now - checkedColdAt > COLD_CHECK_NANOS) {
+      selectNow();
+      checkedColdAt = System.nanoTime();
+    }
+  }
+
+  private void coolQuietLinks() {
+    for (int i = hot.size() - 1; i >= 0; i--) {
+      Source link = hot.get(i);
+      if (!link.recentlyActive && !link.scheduled && !link.arm()) {
+        link.place = Source.Place.COLD;
+        coldCount++;
+        hot.remove(i);
+      }
+      link.recentlyActive = false;
+    }
+  }
+
+  private void selectNow() {
+    try {
+      selector.selectNow(noteReady);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    heatReadyLinks();
+  }
+
+  private void noteReady(SelectionKey key) {
+    ready.add((Source) key.attachment());
+  }
+
+  private void heatReadyLinks() {
+    for (int i = 0; i < ready.size(); i++) {
+      heat(ready.get(i));
+    }
+    ready.clear();
+  }
+
+  boolean isSleeping() {
+    return sleeping;
+  }
+
+  /**
+   * Sleeps without the lock until a link has work, or for a time (0 for no limit). For one thread
+   * at a time. Returns at once if there is work already.
+   */
+  void sleep(long millis) {
+    if (anyHasWork(transports) || anyHasWork(hot)) {
+      return;
+    }
+    sleeping = true;
+    nudged = false;
+    lock.unlock();
+    try {
+      selector.select(noteReady, millis);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      lock.lock();
+      sleeping = false;
+    }
+    heatReadyLinks();
+  }
+
+  private static boolean anyHasWork(List<Source> sources) {
+    for (int i = 0; i < sources.size(); i++) {
+      if (sources.get(i).arm()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Ends the sleep, if there is one. */
+  void nudge() {
+    if (sleeping && !nudged) {
+      nudged = true;
+      selector.wakeup();
+    }
+  }
+
+  /** Ends the current or the next sleep. Needs no lock. */
+  public void wakeUp() {
+    selector.wakeup();
+  }
+
+  /** Closes the selector. Nobody may start a sleep afterwards. */
+  public void close() throws IOException {
+    while (sleeping) {
+      nudge();
+      lock.unlock();
+      LockSupport.parkNanos(COOLING_NANOS);
+      lock.lock();
+    }
+    selector.close();
+  }
+}

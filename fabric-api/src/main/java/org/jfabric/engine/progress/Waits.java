@@ -1,0 +1,175 @@
+package org.jfabric.engine.progress;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Application threads' polls and blocking waits. One sleeper is in the reactor's selector; the
+ * others are parked, and one of them takes over when it leaves. Called under the lock.
+ */
+public final class Waits {
+  private static final Duration FOREVER = Duration.ofDays(36_500);
+
+  private final DomainLock lock;
+  private final Reactor reactor;
+  private final SpinBudget spin = new SpinBudget();
+  private final List<Thread> parked = new ArrayList<>();
+  private final List<Waitable> parkedOn = new ArrayList<>();
+  private @Nullable Waitable selectingFor;
+  private @Nullable Thread standby;
+  private int waiting;
+  private long applicationPolls;
+
+  public Waits(DomainLock lock, Reactor reactor) {
+    this.lock = lock;
+    this.reactor = reactor;
+  }
+
+  /** Returns a timeout in nanoseconds; a negative one as 0 and a huge one as a century. */
+  public static long nanos(Duration timeout) {
+    return timeout.isNegative()
+        ? 0
+        : (timeout.compareTo(FOREVER) < 0 ? timeout : FOREVER).toNanos();
+  }
+
+  /** Polls for the application, which keeps the progress thread away. */
+  @CanIgnoreReturnValue
+  public boolean poll() {
+    applicationPolls++;
+    return reactor.poll();
+  }
+
+  /** Polls until the target is ready, the time is up or the thread is interrupted. */
+  public void await(Waitable target, long argument, long timeoutNanos) {
+    if (timeoutNanos == 0) {
+      return;
+    }
+    waiting++;
+    try {
+      if (spinOnce(target, argument)) {
+        spin.paidOff();
+      } else {
+        awaitSlowly(target, argument, timeoutNanos);
+      }
+    } finally {
+      waiting--;
+      handOver();
+    }
+  }
+
+  private boolean spinOnce(Waitable target, long argument) {
+    for (int i = 0; i < SpinBudget.POLLS_PER_LOOK; i++) {
+      lock.giveWay();
+      poll();
+      if (target.isReady(argument)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void awaitSlowly(Waitable target, long argument, long timeoutNanos) {
+    long now = System.nanoTime();
+    long deadline = now + timeoutNanos;
+    long movedAt = now;
+    boolean slept = false;
+    while (now - deadline < 0 && !Thread.currentThread().isInterrupted()) {
+      if (now - movedAt >= spin.nanos()) {
+        spin.ranOut();
+        slept = true;
+        sleep(target, deadline - now);
+      }
+      lock.giveWay();
+      boolean moved = poll();
+      if (target.isReady(argument)) {
+        if (!slept) {
+          spin.paidOff();
+        }
+        return;
+      }
+      now = System.nanoTime();
+      if (moved) {
+        movedAt = now;
+      }
+    }
+  }
+
+  private void sleep(Waitable target, long nanos) {
+    target.hasSleepers = true;
+    if (reactor.isSleeping()) {
+      park(target, nanos);
+      return;
+    }
+    selectingFor = target;
+    try {
+      reactor.sleep(TimeUnit.NANOSECONDS.toMillis(nanos) + 1);
+    } finally {
+      selectingFor = null;
+    }
+  }
+
+  private void park(Waitable target, long nanos) {
+    if (selectingFor == null) {
+      reactor.nudge(); // The progress thread has the selector, and will hand it over.
+    }
+    parked.add(Thread.currentThread());
+    parkedOn.add(target);
+    lock.unlock();
+    LockSupport.parkNanos(target, nanos);
+    lock.lock();
+    int index = parked.indexOf(Thread.currentThread());
+    parked.remove(index);
+    parkedOn.remove(index);
+  }
+
+  /** Wakes the threads that sleep on the target, to look at it again. */
+  public void wake(Waitable target) {
+    if (target.hasSleepers) {
+      wakeSleepers(target);
+    }
+  }
+
+  private void wakeSleepers(Waitable target) {
+    target.hasSleepers = false;
+    if (selectingFor == target) {
+      reactor.nudge();
+    }
+    for (int i = 0; i < parked.size(); i++) {
+      if (parkedOn.get(i) == target) {
+        LockSupport.unpark(parked.get(i));
+      }
+    }
+  }
+
+  /** Makes sure that somebody looks after the links when a thread stops doing so. */
+  void handOver() {
+    if (!parked.isEmpty()) {
+      if (!reactor.isSleeping()) {
+        LockSupport.unpark(parked.get(0));
+      }
+    } else if (waiting == 0 && standby != null) {
+      LockSupport.unpark(standby);
+      standby = null;
+    }
+  }
+
+  /** Returns whether an application thread is in a wait, and so looks after the links. */
+  boolean isAnyoneWaiting() {
+    return waiting > 0;
+  }
+
+  /** Has this thread unparked when the last waiter leaves. */
+  void standBy() {
+    standby = Thread.currentThread();
+  }
+
+  /** Without the lock the value may be stale, which costs the caller one look under it. */
+  long applicationPolls() {
+    return applicationPolls;
+  }
+}

@@ -1,0 +1,5 @@
+/** The domain's lock, polling, sleeping and the progress thread. */
+@NullMarked
+package org.jfabric.engine.progress;
+
+import org.jspecify.annotations.NullMarked;

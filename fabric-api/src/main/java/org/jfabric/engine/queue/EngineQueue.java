@@ -1,0 +1,175 @@
+package org.jfabric.engine.queue;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jfabric.api.CompletionQueue;
+import org.jfabric.api.Completions;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Status;
+import org.jfabric.engine.progress.DomainLock;
+import org.jfabric.engine.progress.Waitable;
+import org.jfabric.engine.progress.Waits;
+
+/** The completion queue. The API's methods take the lock; the others are called under it. */
+public final class EngineQueue extends Waitable implements CompletionQueue {
+  private final DomainLock lock;
+  private final Waits waits;
+  private final Consumer<EngineQueue> closeEndpoints;
+  private final Consumer<EngineQueue> onClosed;
+  private final CompletionRing ring = new CompletionRing();
+  private int unreadSends;
+  private int unreadReceives;
+  private int blockedReaders;
+  private long signals;
+  private boolean signalKept;
+  private boolean closing;
+  private boolean closed;
+  private boolean endSeen;
+
+  public EngineQueue(
+      DomainLock lock,
+      Waits waits,
+      Consumer<EngineQueue> closeEndpoints,
+      Consumer<EngineQueue> onClosed) {
+    this.onClosed = onClosed;
+    this.lock = lock;
+    this.waits = waits;
+    this.closeEndpoints = closeEndpoints;
+  }
+
+  public void add(
+      OperationKind kind,
+      Status status,
+      String message,
+      long context,
+      Peer source,
+      long tag,
+      long length,
+      boolean hasData,
+      long data) {
+    ring.add(kind, status, message, context, source, tag, length, hasData, data);
+    if (kind == OperationKind.RECEIVE) {
+      unreadReceives++;
+    } else if (kind != OperationKind.REMOTE_WRITE) {
+      unreadSends++;
+    }
+    waits.wake(this);
+  }
+
+  /** Returns the unread completions of sends and one-sided operations. */
+  public int unreadSends() {
+    return unreadSends;
+  }
+
+  public int unreadReceives() {
+    return unreadReceives;
+  }
+
+  /** Returns the queue if it is open and belongs to the domain with this lock. */
+  public static EngineQueue of(CompletionQueue queue, DomainLock lock) {
+    if (!(queue instanceof EngineQueue own) || own.lock != lock) {
+      throw new IllegalArgumentException(
+          "The completion queue is not this domain's. Open one with this domain's"
+              + " openCompletionQueue().");
+    }
+    checkState(!own.closing, "The completion queue is closed. Open another one.");
+    return own;
+  }
+
+  @Override
+  public int read(Completions into) {
+    into.clear();
+    lock.lock();
+    try {
+      waits.poll();
+      return drain(into);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public int read(Completions into, Duration timeout) {
+    long nanos = Waits.nanos(timeout);
+    into.clear();
+    lock.lock();
+    try {
+      waits.poll();
+      if (ring.isEmpty()) {
+        block(nanos);
+      }
+      return drain(into);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void block(long nanos) {
+    checkState(
+        !endSeen,
+        "The completion queue is closed and empty, so nothing more can come. Stop reading it.");
+    if (signalKept) {
+      signalKept = false;
+    } else if (!closed) {
+      blockedReaders++;
+      try {
+        waits.await(this, signals, nanos);
+      } finally {
+        blockedReaders--;
+      }
+    }
+    endSeen = closed && ring.isEmpty();
+  }
+
+  private int drain(Completions into) {
+    int count = Math.min(ring.size(), into.capacity());
+    for (int i = 0; i < count; i++) {
+      Peer source = ring.oldestSource();
+      OperationKind kind = ring.moveOldest(into);
+      if (kind == OperationKind.RECEIVE) {
+        unreadReceives--;
+      } else if (kind == OperationKind.REMOTE_WRITE) {
+        ((Notifier) source).onNotificationRead();
+      } else {
+        unreadSends--;
+      }
+    }
+    return count;
+  }
+
+  @Override
+  protected boolean isReady(long signalsAtStart) {
+    return !ring.isEmpty() || signals != signalsAtStart || closed;
+  }
+
+  @Override
+  public void signal() {
+    lock.lock();
+    try {
+      signalKept |= blockedReaders == 0;
+      signals++;
+      waits.wake(this);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    lock.lock();
+    closing = true;
+    lock.unlock();
+    closeEndpoints.accept(this);
+    lock.lock();
+    try {
+      closed = true;
+      waits.wake(this);
+      onClosed.accept(this);
+    } finally {
+      lock.unlock();
+    }
+  }
+}

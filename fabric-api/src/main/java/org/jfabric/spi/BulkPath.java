@@ -1,0 +1,41 @@
+package org.jfabric.spi;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * A link's optional way to move a payload straight between regions. A payload follows a frame, and
+ * keeps its place in the stream. At most one is under way in each direction.
+ */
+public interface BulkPath {
+  /** The longest payload. The engine cuts longer transfers, so that other frames get a turn. */
+  int MAX_BYTES = 1 << 20;
+
+  /** Memory that a transport has prepared for transfers. */
+  interface Registration {
+    /** Undoes the preparation. Called once, when no transfer uses it. */
+    default void close() throws IOException {}
+  }
+
+  /** Returns the shortest payload that is worth this path. */
+  int minBytes();
+
+  /**
+   * Prepares a direct buffer, perhaps read-only, for all links of this transport. The position and
+   * the limit are the provider's to change.
+   */
+  Registration register(ByteBuffer memory) throws IOException;
+
+  /**
+   * Commits the claimed frame, in place of {@link Link#commit}, with a payload behind it. Reports
+   * {@link LinkContext#onBulkSent} when the memory is no longer needed.
+   */
+  void commit(Registration memory, int offset, int length) throws IOException;
+
+  /**
+   * Says where the payload behind the current frame goes; called inside {@link
+   * LinkContext#onFrame}. After that call returns, the link fills the memory and reports {@link
+   * LinkContext#onBulkReceived}, before any further frame.
+   */
+  void receive(Registration memory, int offset, int length) throws IOException;
+}

@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jfabric</groupId>
+    <artifactId>jfabric-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>provider-tcp</artifactId>
+  <description>Frames over TCP sockets</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>fabric-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>

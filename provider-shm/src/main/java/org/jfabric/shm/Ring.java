@@ -1,0 +1,51 @@
+package org.jfabric.shm;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * The layout of one direction's ring, which has one writer and one reader. Each word has a single
+ * writer, so nothing needs a compare-and-set, which on a truncated file would kill the JVM.
+ *
+ * <pre>
+ * 0                 128              256              4096
+ * | reader position | reader's sleep | writer's sleep | records ...
+ *
+ * record:  0      8
+ *          | mark | frame, padded to 8 bytes
+ * </pre>
+ *
+ * The mark is the frame's length, 0 while there is none, or {@link #WRAP}. It shares a cache line
+ * with a short frame, so one miss brings both. The writer zeroes the next mark before it sets this
+ * one. It alone decides where to wrap, so a ring grows without the reader's help.
+ *
+ * <p>A position is a lap in the high half and an offset in the low one. A side that goes to sleep
+ * counts up its sleep word; the other rings the doorbell once for each count that it sees.
+ */
+final class Ring {
+  static final VarHandle LONG =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+  static final int PAGE_BYTES = 4096;
+  static final int READER_POSITION = 0;
+  static final int READER_SLEEP = 128;
+  static final int WRITER_SLEEP = 256;
+  static final int RECORDS = PAGE_BYTES;
+  static final int MARK_BYTES = 8;
+  static final long WRAP = -1;
+  static final int FIRST_BYTES = 64 * 1024;
+  static final int MAX_BYTES = 256 << 20;
+
+  /** The reader publishes its position after this much. Well under a quarter of the first size. */
+  static final int PUBLISH_BYTES = 8 * 1024;
+
+  private Ring() {}
+
+  static int recordBytes(int frameBytes) {
+    return MARK_BYTES + ((frameBytes + 7) & -8);
+  }
+
+  static long position(int lap, int offset) {
+    return (long) lap << 32 | offset;
+  }
+}

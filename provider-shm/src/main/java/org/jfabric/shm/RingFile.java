@@ -1,0 +1,146 @@
+package org.jfabric.shm;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.jfabric.spi.DeadMappings;
+
+/**
+ * The file that holds a link's two rings, the dialer's first. It has mode 0600, and a name only
+ * until the acceptor has opened it.
+ *
+ * <p>Pages are written out before they are used, since a page that the system cannot supply would
+ * be a bus error. Each side locks one byte while it uses the rings. The side that finds the other's
+ * lock gone truncates the file, which frees the pages long before the collector unmaps them.
+ */
+final class RingFile {
+  private static final String PREFIX = "jfabric-";
+  private static final Pattern NAME = Pattern.compile(PREFIX + "[0-9]+\\.ring");
+  private static final byte[] ZEROS = new byte[64 * 1024];
+
+  private final Path path;
+  private final RandomAccessFile file;
+  private final int side;
+  private final FileLock inUse;
+  private final ByteBuffer mapping;
+  private final int halfBytes;
+
+  private RingFile(Path path, RandomAccessFile file, int side) throws IOException {
+    long size = file.length();
+    if (size < 2L * (Ring.RECORDS + Ring.FIRST_BYTES)
+        || size > 2L * (Ring.RECORDS + Ring.MAX_BYTES)
+        || size % (2 * Ring.PAGE_BYTES) != 0) {
+      throw new IOException("it is not a ring file");
+    }
+    this.path = path;
+    this.file = file;
+    this.side = side;
+    halfBytes = (int) (size / 2);
+    inUse = file.getChannel().tryLock(side, 1, false);
+    if (inUse == null) {
+      throw new IOException("another process uses it");
+    }
+    mapping = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, size);
+  }
+
+  static RingFile create(Path folder, int ringBytes) throws IOException {
+    Path path = Files.createTempFile(folder, PREFIX, ".ring");
+    RandomAccessFile file = null;
+    try {
+      file = new RandomAccessFile(path.toFile(), "rw");
+      long half = (long) Ring.RECORDS + ringBytes;
+      file.setLength(2 * half);
+      writeOut(file, 0, Ring.RECORDS + Ring.FIRST_BYTES);
+      writeOut(file, half, half + Ring.RECORDS + Ring.FIRST_BYTES);
+      return new RingFile(path, file, 0);
+    } catch (IOException e) {
+      Files.deleteIfExists(path);
+      if (file != null) {
+        file.close();
+      }
+      throw new IOException(
+          "a ring could not be made in "
+              + folder
+              + " ("
+              + e.getMessage()
+              + "). Make room there, or use tcp",
+          e);
+    }
+  }
+
+  static RingFile open(Path folder, String name) throws IOException {
+    Path path = folder.resolve(NAME.matcher(name).matches() ? name : PREFIX);
+    if (!Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS) || !Files.isWritable(path)) {
+      throw new IOException(
+          "the dialer's ring is not open to the acceptor in "
+              + folder
+              + ". shm needs one host, one user and one such folder; otherwise use tcp");
+    }
+    RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
+    try {
+      RingFile opened = new RingFile(path, file, 1);
+      Files.delete(
+          path); // Only now, so that a missing name tells the dialer that the lock is held.
+      return opened;
+    } catch (IOException e) {
+      file.close();
+      throw new IOException(path + " could not be mapped (" + e.getMessage() + ")", e);
+    }
+  }
+
+  String name() {
+    return path.getFileName().toString();
+  }
+
+  ByteBuffer outgoing() {
+    return mapping.slice(side * halfBytes, halfBytes);
+  }
+
+  ByteBuffer incoming() {
+    return mapping.slice((1 - side) * halfBytes, halfBytes);
+  }
+
+  /** Writes out the rest of the outgoing ring, and returns whether there was memory for it. */
+  boolean tryBackOutgoing(int from) {
+    try {
+      writeOut(file, (long) side * halfBytes + from, (side + 1L) * halfBytes);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  void close() throws IOException {
+    DeadMappings.retire(mapping);
+    try (file) {
+      // While the name stands, the acceptor may be about to map the file.
+      boolean neverOpened = Files.deleteIfExists(path);
+      inUse.release();
+      if (!neverOpened && isOtherSideGone()) {
+        file.setLength(0);
+      }
+    }
+  }
+
+  private boolean isOtherSideGone() throws IOException {
+    try {
+      return file.getChannel().tryLock(1 - side, 1, false) != null;
+    } catch (OverlappingFileLockException e) {
+      return false; // It is in this process.
+    }
+  }
+
+  private static void writeOut(RandomAccessFile file, long from, long to) throws IOException {
+    file.seek(from);
+    for (long at = from; at < to; at += ZEROS.length) {
+      file.write(ZEROS, 0, (int) Math.min(ZEROS.length, to - at));
+    }
+  }
+}

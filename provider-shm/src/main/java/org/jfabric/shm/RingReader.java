@@ -1,0 +1,85 @@
+package org.jfabric.shm;
+
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import org.jfabric.spi.LinkContext;
+
+/** The reading side of a {@link Ring}. It trusts nothing that the writer put there. */
+final class RingReader {
+  private static final int BYTES_PER_POLL = 256 * 1024;
+
+  private final LinkContext context;
+  private final ByteBuffer ring;
+  private final Doorbell doorbell;
+  private int lap;
+  private int head = Ring.RECORDS;
+  private int unpublished;
+  private long answeredSleep;
+  private long sleeps;
+
+  RingReader(LinkContext context, ByteBuffer ring, Doorbell doorbell) {
+    this.context = context;
+    this.ring = ring;
+    this.doorbell = doorbell;
+  }
+
+  boolean poll() throws IOException {
+    long mark = mark();
+    if (mark == 0) {
+      return false;
+    }
+    for (int budget = BYTES_PER_POLL; mark != 0 && budget > 0; mark = mark()) {
+      budget -= mark == Ring.WRAP ? wrap() : deliver(mark);
+    }
+    return true;
+  }
+
+  /** Says that this side sleeps, and returns whether a frame came before the writer can know. */
+  boolean arm() {
+    Ring.LONG.setVolatile(ring, Ring.READER_SLEEP, ++sleeps);
+    return (long) Ring.LONG.getVolatile(ring, head) != 0;
+  }
+
+  private long mark() {
+    return (long) Ring.LONG.getAcquire(ring, head);
+  }
+
+  private int deliver(long mark) throws IOException {
+    if (mark < 0 || mark > ring.capacity() - head - 2 * Ring.MARK_BYTES) {
+      throw new ProtocolException("it wrote a frame that lies outside its ring");
+    }
+    context.onFrame(ring, head + Ring.MARK_BYTES, (int) mark);
+    int bytes = Ring.recordBytes((int) mark);
+    head += bytes;
+    unpublished += bytes;
+    if (unpublished >= Ring.PUBLISH_BYTES) {
+      publish();
+    }
+    return bytes;
+  }
+
+  private int wrap() throws IOException {
+    if (head == Ring.RECORDS) {
+      throw new ProtocolException("it wrapped its ring at the start");
+    }
+    lap++;
+    head = Ring.RECORDS;
+    publish();
+    return Ring.MARK_BYTES;
+  }
+
+  private void publish() {
+    unpublished = 0;
+    Ring.LONG.setVolatile(ring, Ring.READER_POSITION, Ring.position(lap, head));
+    long sleep = (long) Ring.LONG.getVolatile(ring, Ring.WRITER_SLEEP);
+    if (sleep != answeredSleep) {
+      answeredSleep = sleep;
+      try {
+        doorbell.ring();
+      } catch (IOException e) {
+        context.onFailure(e); // Throwing would lose the frames that the dead writer left.
+      }
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package org.jfabric.shm;
+
+import java.io.IOException;
+import java.lang.invoke.VarHandle;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The writing side of a {@link Ring}. */
+final class RingWriter {
+  private static final int PIECE_BYTES = 128 * 1024;
+
+  /** Lets a frame carry a payload of a round size after its header. */
+  private static final int HEADER_ROOM = 64;
+
+  private final RingFile file;
+  private final ByteBuffer ring;
+  private final Doorbell doorbell;
+
+  /** Where the usable part of the ring ends. */
+  private int end = Ring.RECORDS + Ring.FIRST_BYTES;
+
+  private boolean canGrow;
+  private int lap;
+  private int tail = Ring.RECORDS;
+
+  /** Records and the mark after them fit up to here, by the reader's last known position. */
+  private int roomEnd = end;
+
+  private int claimed;
+  private boolean refused;
+  private boolean unannounced;
+  private long answeredSleep;
+  private long sleeps;
+
+  RingWriter(RingFile file, Doorbell doorbell) {
+    this.file = file;
+    this.ring = file.outgoing();
+    this.doorbell = doorbell;
+    canGrow = ring.capacity() > end;
+  }
+
+  int maxFrameBytes() {
+    return Math.min((end - Ring.RECORDS) / 4, PIECE_BYTES) + HEADER_ROOM;
+  }
+
+  @Nullable ByteBuffer claim(int length) throws IOException {
+    int needed = Ring.recordBytes(length) + Ring.MARK_BYTES;
+    if (needed > roomEnd - tail && !makeRoom(needed)) {
+      return null;
+    }
+    claimed = length;
+    return ring.position(tail + Ring.MARK_BYTES);
+  }
+
+  void commit() {
+    int next = tail + Ring.recordBytes(claimed);
+    Ring.LONG.set(ring, next, 0L);
+    Ring.LONG.setRelease(ring, tail, (long) claimed);
+    tail = next;
+    unannounced = true;
+  }
+
+  /** Wakes the reader if it sleeps. The fence pairs with the one in the reader's arming. */
+  void flush() throws IOException {
+    if (unannounced) {
+      unannounced = false;
+      VarHandle.fullFence();
+      long sleep = (long) Ring.LONG.getOpaque(ring, Ring.READER_SLEEP);
+      if (sleep != answeredSleep) {
+        answeredSleep = sleep;
+        doorbell.ring();
+      }
+    }
+  }
+
+  /** Asks for a ring when there is room, if there was none. The engine then claims once more. */
+  void arm() {
+    if (refused) {
+      Ring.LONG.setVolatile(ring, Ring.WRITER_SLEEP, ++sleeps);
+    }
+  }
+
+  private boolean makeRoom(int needed) throws IOException {
+    long position = (long) Ring.LONG.getVolatile(ring, Ring.READER_POSITION);
+    int head = position == 0 ? Ring.RECORDS : (int) position;
+    int lapsBehind = lap - (int) (position >> 32);
+    if (head < Ring.RECORDS
+        || head > end
+        || !(lapsBehind == 0 ? head <= tail : lapsBehind == 1 && head > tail)) {
+      throw new ProtocolException("it published a position outside its ring");
+    }
+    boolean isBusy = needed > Ring.FIRST_BYTES / 4 || head - Ring.RECORDS < needed;
+    if (canGrow && isBusy) {
+      grow();
+    }
+    roomEnd = lapsBehind == 0 ? end : head;
+    if (lapsBehind == 0 && needed > end - tail && needed <= head - Ring.RECORDS) {
+      Ring.LONG.set(ring, Ring.RECORDS, 0L);
+      Ring.LONG.setRelease(ring, tail, Ring.WRAP);
+      lap++;
+      tail = Ring.RECORDS;
+      roomEnd = head;
+      unannounced = true;
+    }
+    refused = needed > roomEnd - tail;
+    return !refused;
+  }
+
+  /** Without the memory for it, the ring stays small and only slower. */
+  private void grow() {
+    canGrow = false;
+    if (file.tryBackOutgoing(end)) {
+      end = ring.capacity();
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package org.jfabric.shm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jspecify.annotations.Nullable;
+
+/** A ring each way in one file, which the dialer makes and the acceptor opens. */
+final class ShmLink implements Link {
+  private final LinkContext context;
+  private final Path folder;
+  private final Doorbell doorbell;
+  private @Nullable RingFile file;
+  private @Nullable RingWriter writer;
+  private @Nullable RingReader reader;
+
+  ShmLink(LinkContext context, Path folder, int ringBytes) throws IOException {
+    this.context = context;
+    this.folder = folder;
+    doorbell = new Doorbell(context);
+    file = context.isDialer() ? RingFile.create(folder, ringBytes) : null;
+  }
+
+  @Override
+  public byte[] name() {
+    return file == null ? new byte[0] : file.name().getBytes(UTF_8);
+  }
+
+  @Override
+  public void connect(byte[] name) throws IOException {
+    if (file == null) {
+      file = RingFile.open(folder, new String(name, UTF_8));
+    }
+    writer = new RingWriter(file, doorbell);
+    reader = new RingReader(context, file.incoming(), doorbell);
+  }
+
+  @Override
+  public int maxFrameBytes() {
+    return requireNonNull(writer).maxFrameBytes();
+  }
+
+  @Override
+  public @Nullable ByteBuffer claim(int length) throws IOException {
+    return requireNonNull(writer).claim(length);
+  }
+
+  @Override
+  public void commit() {
+    requireNonNull(writer).commit();
+  }
+
+  @Override
+  public boolean flush() throws IOException {
+    requireNonNull(writer).flush();
+    return true;
+  }
+
+  @Override
+  public boolean poll() throws IOException {
+    return requireNonNull(reader).poll();
+  }
+
+  @Override
+  public boolean arm() throws IOException {
+    doorbell.silence();
+    requireNonNull(writer).arm();
+    return requireNonNull(reader).arm();
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+    }
+  }
+}

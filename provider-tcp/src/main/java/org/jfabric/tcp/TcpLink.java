@@ -1,0 +1,100 @@
+package org.jfabric.tcp;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import org.jfabric.spi.BulkPath;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Frames on a socket, each after its little-endian length. A bulk payload follows its frame as it
+ * is, and moves straight between the socket and the region.
+ *
+ * <pre>
+ * 0        4
+ * | length | frame ... | [bulk payload ...]
+ * </pre>
+ */
+final class TcpLink implements Link, BulkPath {
+  static final int LENGTH_BYTES = Integer.BYTES;
+  static final int MAX_FRAME_BYTES = 32 * 1024;
+
+  private record Memory(ByteBuffer buffer) implements Registration {}
+
+  private final SelectionKey key;
+  private final BufferPool buffers;
+  private final SocketWriter writer;
+  private final SocketReader reader;
+
+  TcpLink(LinkContext context, BufferPool buffers) throws IOException {
+    this.buffers = buffers;
+    key = context.watch(context.socket());
+    writer = new SocketWriter(context, buffers.take());
+    reader = new SocketReader(context, buffers.take());
+  }
+
+  @Override
+  public int maxFrameBytes() {
+    return MAX_FRAME_BYTES;
+  }
+
+  @Override
+  public @Nullable ByteBuffer claim(int length) throws IOException {
+    return writer.claim(length);
+  }
+
+  @Override
+  public void commit() {
+    writer.commit();
+  }
+
+  @Override
+  public void commit(Registration memory, int offset, int length) {
+    writer.commit(((Memory) memory).buffer, offset, length);
+  }
+
+  @Override
+  public boolean flush() throws IOException {
+    return writer.flush();
+  }
+
+  @Override
+  public boolean poll() throws IOException {
+    boolean wrote = writer.takeMoved();
+ return reader.poll() || wrote;
+  }
+
+  @Override
+  public boolean arm() {
+    key.interestOps(SelectionKey.OP_READ | (writer.isEmpty() ? 0 : SelectionKey.OP_WRITE));
+    return false;
+  }
+
+  @Override
+  public BulkPath bulk() {
+    return this;
+  }
+
+  @Override
+  public int minBytes() {
+    return MAX_FRAME_BYTES / 2;
+  }
+
+  @Override
+  public Registration register(ByteBuffer memory) {
+    return new Memory(memory);
+  }
+
+  @Override
+  public void receive(Registration memory, int offset, int length) {
+    reader.receive(((Memory) memory).buffer, offset, length);
+  }
+
+  @Override
+  public void close() {
+    buffers.give(writer.buffer());
+    buffers.give(reader.buffer());
+  }
+}

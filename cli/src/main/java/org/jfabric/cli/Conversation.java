@@ -1,0 +1,160 @@
+package org.jfabric.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.Serial;
+import java.time.Duration;
+import org.jfabric.Fabric;
+import org.jfabric.api.Address;
+import org.jfabric.api.CompletionQueue;
+import org.jfabric.api.Completions;
+import org.jfabric.api.Domain;
+import org.jfabric.api.Endpoint;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.FabricException;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Peer;
+import org.jfabric.api.PostResult;
+import org.jfabric.api.Status;
+
+/** One endpoint and its one peer, with posts that wait for room and a count of what is due. */
+final class Conversation implements AutoCloseable {
+  /** An operation failed because of the other side. */
+  static final class PeerLost extends RuntimeException {
+    @Serial private static final long serialVersionUID = 1;
+
+    PeerLost(String message) {
+      super(message);
+    }
+  }
+
+  static final int WINDOW = 64;
+
+  private static final long TAG = 7;
+  private static final Duration PATIENCE = Duration.ofMillis(250);
+  private static final String GREETING = "jfabric 1";
+  private static final int NOTE_BYTES = Endpoint.MAX_INJECT_BYTES;
+
+  final Domain domain;
+  final Endpoint endpoint;
+  private final CompletionQueue queue;
+  private final Completions done = new Completions(WINDOW);
+  private final MemoryRegion note;
+  private Peer peer = Peer.ANY;
+  private Runnable whileIdle = () -> {};
+  private int outstanding;
+  private long receivedBytes;
+
+  Conversation(String provider, EndpointOptions options) {
+    domain = Fabric.open(provider);
+    try {
+      queue = domain.openCompletionQueue();
+      endpoint = domain.openEndpoint(queue, options);
+      note = domain.allocate(NOTE_BYTES);
+    } catch (RuntimeException e) {
+      domain.close();
+      throw e;
+    }
+  }
+
+  Peer peer() {
+    return peer;
+  }
+
+  void greet(Address address) {
+    peer = endpoint.addressVector().insert(address);
+    tell(GREETING);
+  }
+
+  /** Takes the first side that greets as the peer, making a check while none has. */
+  void awaitGreeting(Runnable check) {
+    whileIdle = check;
+    if (!hear().equals(GREETING)) {
+      throw new FabricException(
+          "The other side is not this release's jfabric command. Run the same one on both hosts.");
+    }
+    whileIdle = () -> {};
+  }
+
+  /** Sends a short text, apart from the tagged messages that are measured. */
+  void tell(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    while (!endpoint.inject(peer, bytes, 0, bytes.length).accepted()) {
+      poll();
+    }
+  }
+
+  String hear() {
+    while (!posted(endpoint.receive(peer, note, 0, NOTE_BYTES, 0))) {
+      poll();
+    }
+    drain();
+    peer = done.source(done.size() - 1);
+    byte[] bytes = new byte[(int) receivedBytes];
+    note.get(0, bytes);
+    return new String(bytes, UTF_8);
+  }
+
+  void send(MemoryRegion region, long size) {
+    if (size <= Endpoint.MAX_INJECT_BYTES) {
+      while (!endpoint.injectTagged(peer, region, 0, (int) size, TAG).accepted()) {
+        poll();
+      }
+    } else {
+      while (!posted(endpoint.sendTagged(peer, region, 0, size, TAG, 0))) {
+        poll();
+      }
+    }
+  }
+
+  void receive(MemoryRegion region, long size) {
+    while (!posted(endpoint.receiveTagged(peer, region, 0, size, TAG, 0, 0))) {
+      poll();
+    }
+  }
+
+  /** Counts a post if it was accepted, and returns whether it was. */
+  boolean posted(PostResult result) {
+    outstanding += result.accepted() ? 1 : 0;
+    return result.accepted();
+  }
+
+  /** Reads every completion that is due. */
+  void drain() {
+    while (outstanding > 0) {
+      if (check(queue.read(done, PATIENCE)) == 0) {
+        whileIdle.run();
+      }
+    }
+  }
+
+  void poll() {
+    check(queue.read(done));
+  }
+
+  /** Returns the length of the last message received. */
+  long receivedBytes() {
+    return receivedBytes;
+  }
+
+  @CanIgnoreReturnValue
+  private int check(int count) {
+    for (int i = 0; i < count; i++) {
+      if (done.status(i) != Status.OK) {
+        throw new PeerLost(done.message(i));
+      }
+      if (done.kind(i) == OperationKind.RECEIVE) {
+        receivedBytes = done.length(i);
+      }
+    }
+    outstanding -= count;
+    return count;
+  }
+
+  @Override
+  public void close() {
+    domain.close();
+  }
+}

@@ -1,0 +1,60 @@
+package org.jfabric.cli;
+
+import com.google.common.base.CharMatcher;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** Exit status: 0 done, 1 failed, 2 wrong usage. A failure is one message, never a stack trace. */
+@Command(
+    name = "jfabric",
+    description = "Looks at, tests and measures JFabric's providers.",
+    subcommands = {InfoCommand.class, PingPongCommand.class, PerfCommand.class, ServeCommand.class})
+public final class Main {
+  static final int FAILED = 1;
+  static final int WRONG_USAGE = 2;
+
+  @CommandLine.Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Shows this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.setProperty("java.util.logging.SimpleFormatter.format", "jfabric: %5$s%n");
+    CommandLine command =
+        new CommandLine(new Main())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false);
+    command.setParameterExceptionHandler(
+        (problem, unused) -> report(usageMessage(problem), WRONG_USAGE, args));
+    command.setExecutionExceptionHandler(
+        (problem, unused, parsed) ->
+            report(
+                problem.getMessage() == null ? problem.toString() : problem.getMessage(),
+                problem instanceof IllegalArgumentException ? WRONG_USAGE : FAILED,
+                args));
+    System.exit(command.execute(args));
+  }
+
+  private static String usageMessage(ParameterException problem) {
+    return CharMatcher.is('.').trimTrailingFrom(String.valueOf(problem.getMessage()))
+        + ". See '"
+        + problem.getCommandLine().getCommandSpec().qualifiedName()
+        + " --help'.";
+  }
+
+  private static int report(String message, int status, String[] args) {
+    System.err.println("jfabric: " + message);
+    if (List.of(args).contains("--json")) {
+      Output.printJson(Map.of("error", message));
+    }
+    return status;
+  }
+}

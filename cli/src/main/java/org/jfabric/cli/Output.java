@@ -1,0 +1,39 @@
+package org.jfabric.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.FormatMethod;
+import com.google.gson.GsonBuilder;
+import java.util.Locale;
+import picocli.CommandLine;
+
+/** Chooses between text for people and one JSON document. */
+final class Output {
+  @CommandLine.Option(
+      names = "--json",
+      description = "Prints one JSON document and nothing else on standard output.")
+  boolean json;
+
+  static void printJson(Object document) {
+    System.out.writeBytes(
+        (new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(document)
+                + "\n")
+            .getBytes(UTF_8));
+    System.out.flush();
+  }
+
+  /** Prints the document if JSON was asked for. */
+  void document(Object document) {
+    if (json) {
+      printJson(document);
+    }
+  }
+
+  /** Prints a line unless JSON was asked for. */
+  @FormatMethod
+  void line(String format, Object... values) {
+    if (!json) {
+      System.out.println(String.format(Locale.ROOT, format, values));
+    }
+  }
+}

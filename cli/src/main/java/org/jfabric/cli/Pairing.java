@@ -1,0 +1,80 @@
+package org.jfabric.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jfabric.api.Address;
+import org.jfabric.api.EndpointOptions;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+/** Brings the two sides of a run together: on this host, or by --listen and --connect. */
+final class Pairing {
+  private static final Duration DEATH_NOTICE = Duration.ofSeconds(1);
+
+  @CommandLine.Option(
+      names = "--provider",
+      paramLabel = "P",
+      description = "shm by default; tcp with --listen or --connect.")
+  @Nullable String provider;
+
+  @Mixin Sides sides = new Sides();
+  @Mixin Plugins plugins = new Plugins();
+
+  boolean listens() {
+    return !sides.isLocal() && sides.listen != null;
+  }
+
+  /** Serves one client, and returns the outcome that it told. */
+  String serve() {
+    plugins.load();
+    try (Conversation talk =
+        new Conversation(provider == null ? "tcp" : provider, sides.listenOptions())) {
+      Address address = talk.endpoint.address();
+      System.err.println(
+          "Listening. On the other side, add: --provider "
+              + address.provider()
+              + " --connect "
+              + HostAndPort.fromParts(address.host(), address.port()));
+      talk.awaitGreeting(() -> {});
+      return Server.serve(talk);
+    }
+  }
+
+  /** Runs the client's part against a server, which it starts unless told where one is. */
+  void drive(Consumer<Conversation> client) throws IOException {
+    plugins.load();
+    if (!sides.isLocal()) {
+      Address server = Address.parse(requireNonNull(sides.connect));
+      String name =
+          provider != null ? provider : server.provider().isEmpty() ? "tcp" : server.provider();
+      try (Conversation talk = new Conversation(name, EndpointOptions.defaults())) {
+        talk.greet(server);
+        client.accept(talk);
+      }
+      return;
+    }
+    String secret = UUID.randomUUID().toString();
+    try (Conversation talk =
+            new Conversation(
+                provider == null ? "shm" : provider,
+                EndpointOptions.defaults().with(EndpointOptions.SECRET, secret));
+        SecondProcess second =
+            new SecondProcess(plugins.fullClasspath(), talk.endpoint.address(), secret)) {
+      try {
+        talk.awaitGreeting(() -> second.checkAlive(Duration.ZERO));
+        client.accept(talk);
+      } catch (Conversation.PeerLost e) {
+        second.checkAlive(DEATH_NOTICE);
+        throw e;
+      } finally {
+        talk.close(); // Before the wait for the second process, whose own close waits for this one.
+      }
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package org.jfabric.cli;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jfabric.api.Pieces;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "perf",
+    description =
+        "Measures between two processes: a warm-up, then one timed interval for each size.")
+final class PerfCommand implements Callable<Integer> {
+  private static final long JIT_WARM_UP_NANOS = 1_500_000_000;
+  private static final long WARM_UP_NANOS = 200_000_000;
+  private static final long WARM_UP_PASS_NANOS = 10_000_000;
+  private static final long DEFAULT_INTERVAL_NANOS = 500_000_000;
+
+  /** For a one-sided test, {@code roundTripNs} is the time of operations made one at a time. */
+  private record Row(
+      long size, double value, String unit, long count, @Nullable Double roundTripNs) {}
+
+  private record Report(String provider, String test, List<Row> rows) {}
+
+  private record Timing(long count, double nanosEach) {}
+
+  @Parameters(index = "0", paramLabel = "TEST", description = "One of ${COMPLETION-CANDIDATES}.")
+  PerfTest test = PerfTest.LATENCY;
+
+  @CommandLine.Option(
+      names = "--size",
+      paramLabel = "BYTES",
+      split = ",",
+      arity = "1..*",
+      converter = Numbers.Size.class,
+      description = "The sizes; a sweep by default.")
+  List<Long> sizes = new ArrayList<>();
+
+  @CommandLine.Option(
+      names = "--count",
+      paramLabel = "N",
+      converter = Numbers.Count.class,
+      description = "Operations in the timed interval; by default, half a second's worth.")
+  long count;
+
+  @CommandLine.Option(
+      names = "--piece",
+      paramLabel = "BYTES",
+      converter = Numbers.Size.class,
+      description = "Makes each read or write a batch of pieces of this size.")
+  long pieceBytes;
+
+  @Mixin Pairing pairing = new Pairing();
+  @Mixin Output output = new Output();
+
+  @Override
+  public Integer call() throws IOException {
+    for (long size : sizes) {
+      checkArgument(
+          test != PerfTest.ATOMIC || size == 4 || size == 8,
+          "An atomic cannot have %s bytes. Give --size 4 or 8.",
+          size);
+      checkArgument(
+          pieceBytes == 0 || size / pieceBytes < Pieces.MAX_COUNT,
+          "A batch cannot have %s pieces or more. Give a larger --piece.",
+          Pieces.MAX_COUNT);
+    }
+    checkArgument(
+        pieceBytes == 0 || test == PerfTest.READ || test == PerfTest.WRITE,
+        "--piece means nothing to %s. Use it with read or write.",
+        test);
+    if (pairing.listens()) {
+      pairing.serve();
+      output.document(Map.of("rows", List.of()));
+      output.line("Done. The client has the figures.");
+    } else {
+      pairing.drive(this::sweep);
+    }
+    return 0;
+  }
+
+  private void sweep(Conversation talk) {
+    Report report = new Report(talk.domain.info().name(), test.toString(), new ArrayList<>());
+    output.line("%s over %s", test, report.provider);
+    output.line(
+        "%13s %12s%s",
+        "bytes", test.unit, test.workload == Workload.TARGET ? "  ns, one at a time" : "");
+    try (Buffers buffers = new Buffers(talk.domain)) {
+      for (long size : sizes.isEmpty() ? test.defaultSizes() : sizes) {
+        Row row =
+            measure(
+                new PerfRun(talk, buffers, test, size, pieceBytes),
+                size,
+                report.rows.isEmpty() ? JIT_WARM_UP_NANOS : WARM_UP_NANOS);
+        report.rows.add(row);
+        output.line(
+            "%,13d %,12.3f%s",
+            size,
+            row.value,
+            row.roundTripNs == null ? "" : String.format(Locale.ROOT, " %,18.1f", row.roundTripNs));
+      }
+    }
+    Server.dismiss(talk, "");
+    output.document(report);
+  }
+
+  private Row measure(PerfRun run, long size, long warmUpNanos) {
+    Timing timing =
+        time(run, size, test == PerfTest.LATENCY ? 1 : Conversation.WINDOW, warmUpNanos);
+    Double roundTrip =
+        test.workload == Workload.TARGET ? time(run, size, 1, warmUpNanos / 2).nanosEach : null;
+    return new Row(size, test.figure(size, timing.nanosEach), test.unit, timing.count, roundTrip);
+  }
+
+  /** Warms up in many short runs, so that the JIT has also seen how a run starts and ends. */
+  private Timing time(PerfRun run, long size, int window, long warmUpNanos) {
+    long start = System.nanoTime();
+    double nanosEach = run.time(1, window, steps -> {});
+    while (System.nanoTime() - start < warmUpNanos) {
+      nanosEach = run.time(operationsIn(WARM_UP_PASS_NANOS, nanosEach), window, steps -> {});
+    }
+    long timed = count != 0 ? count : operationsIn(DEFAULT_INTERVAL_NANOS, nanosEach);
+    try (Progress progress = new Progress(size + " bytes", timed)) {
+      return new Timing(timed, run.time(timed, window, progress::advance));
+    }
+  }
+
+  private static long operationsIn(long nanos, double nanosEach) {
+    return Math.max(1, (long) (nanos / nanosEach));
+  }
+}

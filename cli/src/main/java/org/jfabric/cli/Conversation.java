@@ -45,7 +45,7 @@ final class Conversation implements AutoCloseable {
   private Peer peer = Peer.ANY;
   private Runnable whileIdle = () -> {};
   private int outstanding;
-  private long receivedBytes;
+  
 
   Conversation(String provider, EndpointOptions options) {
     domain = Fabric.open(provider);
@@ -90,9 +90,7 @@ final class Conversation implements AutoCloseable {
     while (!posted(endpoint.receive(peer, note, 0, NOTE_BYTES, 0))) {
       poll();
     }
-    drain();
-    peer = done.source(done.size() - 1);
-    byte[] bytes = new byte[(int) receivedBytes];
+    byte[] bytes = new byte[(int) drainReceiving()];
     note.get(0, bytes);
     return new String(bytes, UTF_8);
   }
@@ -123,10 +121,7 @@ final class Conversation implements AutoCloseable {
 
   /** Reads every completion that is due. */
   void drain() {
-    while (outstanding > 0) {
-      if (check(queue.read(done, PATIENCE)) == 0) {
-        whileIdle.run();
-      }
+    while (outstanding > 0) { await();
     }
   }
 
@@ -134,9 +129,27 @@ final class Conversation implements AutoCloseable {
     check(queue.read(done));
   }
 
-  /** Returns the length of the last message received. */
-  long receivedBytes() {
-    return receivedBytes;
+  /** Reads every completion that is due, and returns the length of the one receive among them. */
+  long drainReceiving() {
+    long length = -1;
+    while (outstanding > 0) {
+      for (int i = await() - 1; i >= 0; i--) {
+        if (done.kind(i) == OperationKind.RECEIVE) {
+          length = done.length(i);
+          peer = done.source(i);
+        }
+      }
+    }
+    return length;
+  }
+
+  @CanIgnoreReturnValue
+  private int await() {
+    int count = check(queue.read(done, PATIENCE));
+    if (count == 0) {
+      whileIdle.run();
+    }
+    return count;
   }
 
   @CanIgnoreReturnValue
@@ -145,9 +158,7 @@ final class Conversation implements AutoCloseable {
       if (done.status(i) != Status.OK) {
         throw new PeerLost(done.message(i));
       }
-      if (done.kind(i) == OperationKind.RECEIVE) {
-        receivedBytes = done.length(i);
-      }
+      
     }
     outstanding -= count;
     return count;

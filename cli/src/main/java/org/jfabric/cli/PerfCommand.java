@@ -20,9 +20,6 @@ import picocli.CommandLine.Parameters;
     description =
         "Measures between two processes: a warm-up, then one timed interval for each size.")
 final class PerfCommand implements Callable<Integer> {
-  private static final long JIT_WARM_UP_NANOS = 1_500_000_000;
-  private static final long WARM_UP_NANOS = 200_000_000;
-  private static final long WARM_UP_PASS_NANOS = 10_000_000;
   private static final long DEFAULT_INTERVAL_NANOS = 500_000_000;
 
   /** For a one-sided test, {@code roundTripNs} is the time of operations made one at a time. */
@@ -97,10 +94,7 @@ final class PerfCommand implements Callable<Integer> {
     try (Buffers buffers = new Buffers(talk.domain)) {
       for (long size : sizes.isEmpty() ? test.defaultSizes() : sizes) {
         Row row =
-            measure(
-                new PerfRun(talk, buffers, test, size, pieceBytes),
-                size,
-                report.rows.isEmpty() ? JIT_WARM_UP_NANOS : WARM_UP_NANOS);
+            measure(talk, new PerfRun(talk, buffers, test, size, pieceBytes), size);
         report.rows.add(row);
         output.line(
             "%,13d %,12.3f%s",
@@ -113,28 +107,17 @@ final class PerfCommand implements Callable<Integer> {
     output.document(report);
   }
 
-  private Row measure(PerfRun run, long size, long warmUpNanos) {
-    Timing timing =
-        time(run, size, test == PerfTest.LATENCY ? 1 : Conversation.WINDOW, warmUpNanos);
-    Double roundTrip =
-        test.workload == Workload.TARGET ? time(run, size, 1, warmUpNanos / 2).nanosEach : null;
+  private Row measure(Conversation talk, PerfRun run, long size) {
+    Timing timing = time(talk, run, size, test == PerfTest.LATENCY ? 1 : Conversation.WINDOW);
+    Double roundTrip = test.workload == Workload.TARGET ? time(talk, run, size, 1).nanosEach : null;
     return new Row(size, test.figure(size, timing.nanosEach), test.unit, timing.count, roundTrip);
   }
 
-  /** Warms up in many short runs, so that the JIT has also seen how a run starts and ends. */
-  private Timing time(PerfRun run, long size, int window, long warmUpNanos) {
-    long start = System.nanoTime();
-    double nanosEach = run.time(1, window, steps -> {});
-    while (System.nanoTime() - start < warmUpNanos) {
-      nanosEach = run.time(operationsIn(WARM_UP_PASS_NANOS, nanosEach), window, steps -> {});
-    }
-    long timed = count != 0 ? count : operationsIn(DEFAULT_INTERVAL_NANOS, nanosEach);
+  private Timing time(Conversation talk, PerfRun run, long size, int window) {
+    double nanosEach = WarmUp.run(talk, operations -> run.time(operations, window, steps -> {}));
+    long timed = count != 0 ? count : WarmUp.operationsIn(DEFAULT_INTERVAL_NANOS, nanosEach);
     try (Progress progress = new Progress(size + " bytes", timed)) {
       return new Timing(timed, run.time(timed, window, progress::advance));
     }
-  }
-
-  private static long operationsIn(long nanos, double nanosEach) {
-    return Math.max(1, (long) (nanos / nanosEach));
   }
 }

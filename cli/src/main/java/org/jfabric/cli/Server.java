@@ -9,7 +9,15 @@ import org.jfabric.api.RemoteKey;
 final class Server {
   private static final String END = "end ";
 
-  private Server() {}
+  private static final String COMPILING = "compiling";
+
+private Server() {}
+
+  /** Asks how long the server's JIT has worked. */
+  static long compilingMillis(Conversation talk) {
+    talk.tell(COMPILING);
+    return Long.parseLong(talk.hear());
+  }
 
   /** Orders a run, and returns the server's answer: the key of its memory. */
   @CanIgnoreReturnValue
@@ -30,6 +38,10 @@ final class Server {
         String order = talk.hear();
         if (order.startsWith(END)) {
           return order.substring(END.length());
+        }
+        if (order.equals(COMPILING)) {
+          talk.tell(Long.toString(WarmUp.compilingMillis()));
+          continue;
         }
         List<String> words = Splitter.on(' ').splitToList(order);
         long size = Long.parseLong(words.get(1));

@@ -54,7 +54,7 @@ public final class Completions {
 
   /** Returns a sentence with the cause of an error, or an empty string after a success. */
   public String message(int index) {
-    return messages[checked(index)];
+    return status(index) == Status.OK ? "" : messages[index];
   }
 
   /** Returns what completed. */
@@ -130,7 +130,6 @@ public final class Completions {
   }
 
   /** Appends a completion. For implementations of {@link CompletionQueue}. */
-  @SuppressWarnings("ReferenceEquality") // Storing only what differs avoids the GC's write barrier.
   public void add(
       OperationKind kind,
       Status status,
@@ -148,10 +147,10 @@ public final class Completions {
     words[at + LENGTH] = length;
     words[at + DATA] = data;
     words[at + OUTCOME] = kind.ordinal() | status.ordinal() << 8 | (hasData ? HAS_DATA : 0);
-    if (sources[index] != source) {
+    if (sources[index] != source) { // Storing only what differs avoids the GC's write barrier.
       sources[index] = source;
     }
-    if (messages[index] != message) {
+    if (status != Status.OK) {
       messages[index] = message;
     }
     size = index + 1;

@@ -17,7 +17,9 @@ final class Completer {
   private final @Nullable EngineCounter[] counters =
       new EngineCounter[OperationKind.values().length];
 
-  Completer(EngineQueue sends, EngineQueue receives, int unreadLimit) {
+  private boolean hasCounters;
+
+Completer(EngineQueue sends, EngineQueue receives, int unreadLimit) {
     this.sends = sends;
     this.receives = receives;
     this.unreadLimit = unreadLimit;
@@ -36,7 +38,7 @@ final class Completer {
   }
 
   void bind(OperationKind kind, EngineCounter counter) {
-    counters[kind.ordinal()] = counter;
+    counters[kind.ordinal()] = counter; hasCounters = true;
   }
 
   void succeeded(
@@ -73,7 +75,7 @@ final class Completer {
   /** Returns whether a counter took it. */
   @CanIgnoreReturnValue
   boolean count(OperationKind kind, boolean succeeded) {
-    EngineCounter counter = counters[kind.ordinal()];
+    EngineCounter counter = hasCounters ? counters[kind.ordinal()] : null;
     return counter != null && counter.count(succeeded);
   }
 

@@ -1,5 +1,8 @@
 package org.jfabric.engine.endpoint;
 
+import java.util.List;
+import java.util.function.Predicate;
+import org.jfabric.api.Status;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -45,6 +48,20 @@ final class Core {
         !closing,
         "The endpoint is closed. Use it before closing it, its queue or its domain, or open"
             + " another.");
+  }
+
+  /** Returns the live operations that the test picks, all receives included, oldest first. */
+  List<Operation> select(Predicate<Operation> test) {
+    receives.indexRecent();
+    return operations.select(test);
+  }
+
+  /** Ends an operation that is in no peer's queue. */
+  void fail(Operation operation, Status status, String message) {
+    if (operation.stage == Operation.UNMATCHED) {
+      receives.withdraw(operation);
+    }
+    operations.fail(operation, status, message);
   }
 
   /** Runs a task later on the control thread, under the lock. */

@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
 import org.jfabric.engine.flow.ReceiveCredits;
 import org.jfabric.engine.memory.Bytes;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts frames on a wire, with the credit that is owed, and remembers whether the wire was full. */
 final class FrameWriter {
   private final Wire wire;
+ private final Bundle bundle;
   private final ReceiveCredits inbound;
 
   /** Whether a frame had to wait since this was last cleared. */
@@ -17,13 +19,31 @@ final class FrameWriter {
   /** Grows with every frame and payload. */
   long bytesWritten;
 
-  FrameWriter(Wire wire, ReceiveCredits inbound) {
+  FrameWriter(Wire wire, ReceiveCredits inbound, Bundle bundle) {
+ this.bundle = bundle;
     this.wire = wire;
     this.inbound = inbound;
   }
 
   /** Returns a buffer with the frame's place at its position and the header written, or null. */
   @Nullable ByteBuffer begin(int kind, int flags, int length) {
+    return sendBundle() ? claim(kind, flags, length) : null;
+  }
+
+  /** Writes the gathered messages, which go before any later frame. Returns whether none is left. */
+  @CanIgnoreReturnValue boolean sendBundle() {
+    if (bundle.isEmpty()) {
+      return true;
+    }
+    ByteBuffer frame = claim(Frame.BUNDLE, 0, Frame.HEADER_BYTES + bundle.size());
+    if (frame == null) {
+      return false;
+    }
+    bundle.moveTo(frame, frame.position() + Frame.HEADER_BYTES);
+    return commit();
+  }
+
+  private @Nullable ByteBuffer claim(int kind, int flags, int length) {
     ByteBuffer frame = wire.claim(length);
     if (frame == null) {
       blocked = true;

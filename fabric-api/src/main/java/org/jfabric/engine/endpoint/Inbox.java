@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.engine.flow.ReceiveCredits;
 import static com.google.common.base.Preconditions.checkState;
 
 import java.io.IOException;
@@ -18,6 +19,7 @@ final class Inbox {
   private final RemotePeer peer;
   private final Operations operations;
   private final Receives receives;
+ private final ReceiveCredits credits;
 
   /** Whether a bulk payload is on its way: a piece for {@link #filling}, or else of a write. */
   private boolean awaitsBulk;
@@ -26,7 +28,8 @@ final class Inbox {
   private int fillingFlags;
   private int fillingLength;
 
-  Inbox(Core core, Session session, RemotePeer peer) {
+  Inbox(Core core, Session session, RemotePeer peer, ReceiveCredits credits) {
+ this.credits = credits;
     this.session = session;
     this.peer = peer;
     operations = core.operations;
@@ -45,23 +48,40 @@ final class Inbox {
     }
     if (Frame.kind(header) == Frame.MESSAGE) {
       onMessage(Frame.flags(header), frame, at, length);
+      session.wakeIfCreditIsDue();
+    } else if (Frame.kind(header) == Frame.BUNDLE) {
+      onBundle(frame, at + Frame.HEADER_BYTES, at + length);
+      session.wakeIfCreditIsDue();
     } else {
       onOther(Frame.kind(header), Frame.flags(header), frame, at, length);
     }
+  }
+
+  private void onBundle(ByteBuffer frame, int start, int end) {
+    for (int at = start; at < end; ) {
+      at += onBundled(frame, at, end - at);
+    }
+  }
+
+  /** Takes one message of a bundle, and returns the room that it took. */
+  private int onBundled(ByteBuffer frame, int at, int left) {
+    need(left, Frame.MESSAGE_BYTES);
+    long header = Bytes.getLong(frame, at);
+    int length = Bundle.messageBytes(header);
+    need(left, length);
+    onMessage(Frame.flags(header), frame, at, length);
+    return Bundle.padded(length);
   }
 
   private void onMessage(int flags, ByteBuffer frame, int at, int length) {
     int headerBytes = Frame.headerBytes(Frame.MESSAGE_BYTES, flags);
     need(length, headerBytes);
     int payloadBytes = length - headerBytes;
-    session.inbound.chargeMessage(payloadBytes);
+    credits.chargeMessage(payloadBytes);
     long data = Frame.has(flags, Frame.FLAG_EXTRA) ? Bytes.getLong(frame, at + Frame.DATA) : 0;
-    if (session.isLeaving()
-        || receives.onMessage(
-            peer, flags, tag(flags, frame, at), data, frame, at + headerBytes, payloadBytes)) {
-      session.inbound.oweMessage(payloadBytes);
+    if (session.isLeaving() || receives.onMessage(peer, flags, tag(flags, frame, at), data, frame, at + headerBytes, payloadBytes)) {
+      credits.oweMessage(payloadBytes);
     }
-    session.wakeIfCreditIsDue();
   }
 
   private void onOther(int kind, int flags, ByteBuffer frame, int at, int length)
@@ -120,7 +140,7 @@ final class Inbox {
     long length = Bytes.getLong(frame, at + Frame.OFFER_LENGTH);
     int handle = Bytes.getInt(frame, at + Frame.OFFER_HANDLE);
     Violation.unless(length >= 0 && handle >= 0, "an offer with a negative length or handle");
-    session.inbound.chargeMessage(0);
+    credits.chargeMessage(0);
     if (!session.isLeaving()) {
       receives.onOffer(
           peer,
@@ -194,7 +214,7 @@ final class Inbox {
       session.acks.confirm(target.remoteHandle);
       session.wake();
     } else {
-      session.inbound.oweMessage(0);
+      credits.oweMessage(0);
       session.wakeIfCreditIsDue();
     }
     receives.complete(target, peer, target.tag, target.length, target.flags, target.data);

@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.engine.wire.Frame;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
@@ -99,14 +100,9 @@ final class MessagePosts extends Posts {
     checkInjectable(length);
     core.lock.lock();
     try {
-      Session session = directSession(peer);
-      ByteBuffer frame = session == null ? null : session.beginDirect(length, flags, tag, 0);
-      if (session != null && frame != null) {
-        Bytes.copy(bytes, offset, frame, MessageSender.payloadAt(frame, flags), length);
-        if (session.sent()) {
-          core.completer.count(OperationKind.SEND, true);
-          return PostResult.ACCEPTED;
-        }
+      if (injectDirectly(peer, bytes, offset, length, flags, tag)) {
+        core.completer.count(OperationKind.SEND, true);
+        return PostResult.ACCEPTED;
       }
       PostResult room = admit(peer, OperationKind.SEND);
       if (room.accepted()) {
@@ -137,11 +133,7 @@ final class MessagePosts extends Posts {
       region.checkOpen();
       PostResult room = admitReceive(source);
       if (room.accepted()) {
-        Operation receive =
-            core.operations.start(OperationKind.RECEIVE, source, context, tag, flags);
-        receive.ignoreMask = ignoreMask;
-        receive.span.add(region, offset, length, 0);
-        core.receives.post(receive);
+        core.receives.post(source, region, offset, length, flags, tag, ignoreMask, context);
       }
       return room;
     } finally {
@@ -170,37 +162,65 @@ final class MessagePosts extends Posts {
   boolean cancel(long context) {
     core.lock.lock();
     try {
-      Operation operation = core.operations.cancellable(context);
+      core.receives.indexRecent();
+ Operation operation = core.operations.cancellable(context);
       if (operation == null) {
         return false;
       }
-      if (operation.stage == Operation.UNMATCHED) {
-        core.receives.withdraw(operation);
-      } else {
+      if (operation.stage == Operation.PENDING) {
         RemotePeer peer = requireNonNull(operation.peer).canonical();
         peer.pending.remove(operation);
         peer.wake(); // It may have held up others.
       }
-      core.operations.fail(operation, Status.CANCELLED, "The operation was cancelled.");
+      core.fail(operation, Status.CANCELLED, "The operation was cancelled.");
       return true;
     } finally {
       core.lock.unlock();
     }
   }
 
-  private boolean sendDirectly(
-      RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
+  private boolean injectDirectly(RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
     Session session = directSession(peer);
-    ByteBuffer frame = session == null ? null : session.beginDirect(length, flags, tag, data);
-    if (session == null || frame == null) {
+    if (session == null) {
+      return false;
+    }
+    int at = session.gather(length, flags, tag, 0);
+    if (at != Bundle.NO_ROOM) {
+      System.arraycopy(bytes, offset, session.bundle.bytes, at, length);
+      return true;
+    }
+    ByteBuffer frame = session.beginDirect(length, flags, tag, 0);
+    if (frame == null) {
+      return false;
+    }
+    Bytes.copy(bytes, offset, frame, MessageSender.payloadAt(frame, flags), length);
+    return session.sent();
+  }
+
+  private boolean sendDirectly(RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
+    Session session = directSession(peer);
+    if (session == null) {
       return false;
     }
     try {
-      region.copyTo(offset, frame, MessageSender.payloadAt(frame, flags), (int) length);
+      int at = length <= Endpoint.MAX_INJECT_BYTES && !Frame.has(flags, Frame.FLAG_CONFIRM) ? session.gather((int) length, flags, tag, data) : Bundle.NO_ROOM;
+      if (at == Bundle.NO_ROOM) {
+        return sendAlone(session, region, offset, length, flags, tag, data);
+      }
+      region.copyTo(offset, session.bundle.bytes, at, (int) length);
+      return true;
     } catch (RuntimeException | Error e) {
-      session.wire.breakOutput(e); // A claimed frame cannot be taken back.
+      session.wire.breakOutput(e); // A message that has been begun cannot be taken back.
       return false;
     }
+  }
+
+  private static boolean sendAlone(Session session, Region region, long offset, long length, int flags, long tag, long data) {
+    ByteBuffer frame = session.beginDirect(length, flags, tag, data);
+    if (frame == null) {
+      return false;
+    }
+    region.copyTo(offset, frame, MessageSender.payloadAt(frame, flags), (int) length);
     return session.sent();
   }
 

@@ -197,7 +197,9 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
 
   /** Says goodbye to every peer, and cancels the receives. */
   void leaveAll(String message) {
-    core.receives.fail(receive -> true, Status.CANCELLED, message);
+    for (Operation receive : core.select(operation -> operation.stage == Operation.UNMATCHED)) {
+      core.fail(receive, Status.CANCELLED, message);
+    }
     for (RemotePeer peer : List.copyOf(present)) {
       if (!peer.hasEnded()) {
         leave(peer, message);
@@ -231,11 +233,8 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
       peer.session = null;
     }
     peer.pending.clear();
-    for (Operation operation : core.operations.select(candidate -> candidate.belongsTo(peer))) {
-      if (operation.stage == Operation.UNMATCHED) {
-        core.receives.withdraw(operation);
-      }
-      core.operations.fail(operation, peer.endStatus, peer.endMessage);
+    for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
+      core.fail(operation, peer.endStatus, peer.endMessage);
     }
   }
 
@@ -315,7 +314,7 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
     peer.endMessage = message;
     peer.pending.clear();
     boolean afterLostWrite = false;
-    for (Operation operation : core.operations.select(candidate -> candidate.belongsTo(peer))) {
+    for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
       boolean changesMemory =
           operation.kind == OperationKind.WRITE
               || operation.kind == OperationKind.ATOMIC
@@ -325,11 +324,8 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
               && (operation.stage == Operation.PENDING || operation.stage == Operation.SENDING);
       if (operation.injected && !afterLostWrite) {
         peer.pending.add(operation);
-      } else if (operation.stage == Operation.UNMATCHED) {
-        core.receives.withdraw(operation);
-        core.operations.fail(operation, Status.CANCELLED, message);
-      } else if (operation.stage == Operation.PENDING) {
-        core.operations.fail(operation, Status.CANCELLED, message);
+      } else if (operation.stage == Operation.UNMATCHED || operation.stage == Operation.PENDING) {
+ core.fail(operation, Status.CANCELLED, message);
       }
     }
     if (peer.session != null) {
@@ -369,9 +365,9 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
   /** Hands all that a hand-written peer had to the one that it turned out to be. */
   private void merge(RemotePeer alias, RemotePeer real) {
     List<Operation> receives =
-        core.operations.select(operation -> operation.stage == Operation.UNMATCHED);
+        core.select(operation -> operation.stage == Operation.UNMATCHED);
     List<Operation> moved =
-        core.operations.select(
+        core.select(
             operation -> operation.belongsTo(alias) && operation.kind != OperationKind.RECEIVE);
     receives.forEach(core.receives::withdraw);
     alias.pending.clear();

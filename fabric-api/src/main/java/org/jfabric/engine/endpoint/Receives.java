@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.engine.memory.Region;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -23,7 +24,8 @@ final class Receives {
   private final int limit;
   private final PostedReceives posted = new PostedReceives();
   private final UnmatchedMessages unmatched = new UnmatchedMessages();
-  private int postedForAny;
+  private final RecentReceives recent = new RecentReceives();
+ private int postedForAny;
 
   Receives(Operations operations, Completer completer, int limit) {
     this.operations = operations;
@@ -36,39 +38,65 @@ final class Receives {
     return (source == null ? postedForAny : source.canonical().postedReceives) >= limit;
   }
 
+  void post(@Nullable RemotePeer from, Region region, long offset, long length, int flags, long tag, long ignoreMask, long context) {
+    long key = key(from, flags);
+    if (unmatched.find(key, tag, ignoreMask) == null && (from == null || !from.canonical().hasEnded())) {
+      recent.add().set(from, region, offset, length, key, flags, tag, ignoreMask, context);
+      count(from, 1);
+    } else {
+      post(start(from, region, offset, length, flags, tag, ignoreMask, context));
+    }
+  }
+
   void post(Operation receive) {
     RemotePeer source = receive.peer == null ? null : receive.peer.canonical();
-    long key =
-        MatchKey.of(
-            source == null ? MatchKey.ANY_SOURCE : source.number, receive.has(Frame.FLAG_TAGGED));
-    Arrival arrival = unmatched.find(key, receive.tag, receive.ignoreMask);
+    Arrival arrival = unmatched.find(key(source, receive.flags), receive.tag, receive.ignoreMask);
     if (arrival != null) {
       take(receive, arrival);
     } else if (source != null && source.hasEnded()) {
       operations.fail(receive, source.endStatus, source.endMessage);
     } else {
-      receive.stage = Operation.UNMATCHED;
-      posted.add(receive.id, key, receive.tag, receive.ignoreMask);
-      count(receive, 1);
+      indexRecent();
+      index(receive);
+      count(receive.peer, 1);
+    }
+  }
+
+  /** Makes every receive an operation, for those who look for receives among the operations. */
+  void indexRecent() {
+    while (!recent.isEmpty()) {
+      indexOldestRecent();
     }
   }
 
   /** Takes a whole message, and returns whether a receive was waiting for it. */
-  boolean onMessage(
-      RemotePeer source, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
-    Operation receive = match(source, flags, tag);
+  boolean onMessage(RemotePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+    long key = MatchKey.of(sender.number, Frame.has(flags, Frame.FLAG_TAGGED));
+    Operation indexed = posted.isEmpty() ? null : takeIndexed(key, tag);
+    RecentReceives.Entry receive = indexed == null ? firstRecentFor(key, tag) : null;
+    if (receive == null || length > receive.length) {
+      return deliver(indexed == null ? match(key, tag) : indexed, sender, flags, tag, data, frame, at, length);
+    }
+    receive.region().copyFrom(receive.offset, frame, at, length);
+    completer.succeeded(OperationKind.RECEIVE, receive.context, receive.from == null ? sender : receive.from, tag, length, Frame.has(flags, Frame.FLAG_EXTRA), data);
+    count(receive.from, -1);
+    recent.removeFirst();
+    return true;
+  }
+
+  private boolean deliver(@Nullable Operation receive, RemotePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
     if (receive == null) {
-      Arrival arrival = keep(source, flags, tag, data, length, Arrival.WHOLE);
+      Arrival arrival = keep(sender, flags, tag, data, length, Arrival.WHOLE);
       Bytes.copy(frame, at, arrival.payload, 0, length);
       return false;
     }
     receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
-    complete(receive, source, tag, length, flags, data);
+    complete(receive, sender, tag, length, flags, data);
     return true;
   }
 
   void onOffer(RemotePeer source, int flags, long tag, long data, long length, int handle) {
-    Operation receive = match(source, flags, tag);
+    Operation receive = match(key(source, flags), tag);
     if (receive == null) {
       keep(source, flags, tag, data, length, handle);
     } else {
@@ -101,17 +129,7 @@ final class Receives {
   /** Takes a receive that is still unmatched out of matching. */
   void withdraw(Operation receive) {
     posted.remove(receive.id);
-    count(receive, -1);
-  }
-
-  /** Ends the unmatched receives that the test picks. */
-  void fail(Predicate<Operation> test, Status status, String message) {
-    for (Operation receive :
-        operations.select(
-            operation -> operation.stage == Operation.UNMATCHED && test.test(operation))) {
-      withdraw(receive);
-      operations.fail(receive, status, message);
-    }
+    count(receive.peer, -1);
   }
 
   /** Drops a peer's offers, whose payloads can no longer come, and perhaps its whole messages. */
@@ -133,23 +151,68 @@ final class Receives {
     unmatched.removeIf(arrival -> true);
   }
 
-  private @Nullable Operation match(RemotePeer source, int flags, long tag) {
-    int id = posted.take(MatchKey.of(source.number, Frame.has(flags, Frame.FLAG_TAGGED)), tag);
+  /** Takes the oldest receive for a message. Indexed ones are older than recent ones. */
+  private @Nullable Operation match(long key, long tag) {
+    Operation receive = takeIndexed(key, tag);
+    if (receive == null && firstRecentFor(key, tag) != null) {
+      indexOldestRecent();
+      return takeIndexed(key, tag);
+    }
+    return receive;
+  }
+
+  private @Nullable Operation takeIndexed(long key, long tag) {
+    int id = posted.take(key, tag);
     if (id == PostedReceives.NONE) {
       return null;
     }
     Operation receive = operations.get(id);
-    count(receive, -1);
+    count(receive.peer, -1);
     receive.stage = Operation.ENDING;
     return receive;
+  }
+
+  /** Indexes recent receives until the oldest takes this message, and returns that one. */
+  private RecentReceives.@Nullable Entry firstRecentFor(long key, long tag) {
+    if (!recent.isEmpty() && !recent.first().takes(key, tag)) {
+      indexRecentUpTo(key, tag);
+    }
+    return recent.isEmpty() ? null : recent.first();
+  }
+
+  private void indexRecentUpTo(long key, long tag) {
+    while (!recent.isEmpty() && !recent.first().takes(key, tag)) {
+      indexOldestRecent();
+    }
+  }
+
+  private void indexOldestRecent() {
+    RecentReceives.Entry entry = recent.first();
+    index(start(entry.from, entry.region(), entry.offset, entry.length, entry.flags, entry.tag, entry.ignoreMask, entry.context));
+    recent.removeFirst();
+  }
+
+  private void index(Operation receive) {
+    receive.stage = Operation.UNMATCHED;
+    posted.add(receive.id, key(receive.peer, receive.flags), receive.tag, receive.ignoreMask);
+  }
+
+  private Operation start(@Nullable RemotePeer from, Region region, long offset, long length, int flags, long tag, long ignoreMask, long context) {
+    Operation receive = operations.start(OperationKind.RECEIVE, from, context, tag, flags);
+    receive.ignoreMask = ignoreMask;
+    receive.span.add(region, offset, length, 0);
+    return receive;
+  }
+
+  private static long key(@Nullable RemotePeer source, int flags) {
+    return MatchKey.of(source == null ? MatchKey.ANY_SOURCE : source.canonical().number, Frame.has(flags, Frame.FLAG_TAGGED));
   }
 
   @CanIgnoreReturnValue
   private Arrival keep(
       RemotePeer source, int flags, long tag, long data, long length, int offerHandle) {
     Arrival arrival =
-        unmatched.add(
-            MatchKey.of(source.number, Frame.has(flags, Frame.FLAG_TAGGED)),
+        unmatched.add(key(source, flags),
             tag,
             offerHandle == Arrival.WHOLE ? (int) length : 0);
     if (arrival.source != source) {
@@ -208,11 +271,11 @@ final class Receives {
     source.wake();
   }
 
-  private void count(Operation receive, int change) {
-    if (receive.peer == null) {
+  private void count(@Nullable RemotePeer source, int change) {
+    if (source == null) {
       postedForAny += change;
     } else {
-      receive.peer.canonical().postedReceives += change;
+      source.canonical().postedReceives += change;
     }
   }
 

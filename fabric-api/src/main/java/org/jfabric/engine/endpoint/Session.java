@@ -25,6 +25,7 @@ final class Session {
   private static final int PUMP_BYTES = 512 * 1024;
 
   final Wire wire;
+ final Bundle bundle = new Bundle();
   final SendCredits outbound;
   final ReceiveCredits inbound;
   final FrameWriter writer;
@@ -61,14 +62,14 @@ final class Session {
     gathers = core.gathers;
     outbound = new SendCredits(granted);
     inbound = new ReceiveCredits(Grant.of(core.options));
-    writer = new FrameWriter(wire, inbound);
+    writer = new FrameWriter(wire, inbound, bundle);
     payloads = new Payloads(this, wire, writer, transport, core.operations);
     messages = new MessageSender(core, wire, writer, payloads, outbound);
     requester = new Requester(writer, payloads, outbound, core.operations);
     acks = new Acks(writer, inbound);
     reads = new ReadReplies(payloads, acks, inbound);
     responder = new Responder(core, peer, payloads, inbound, acks, reads);
-    inbox = new Inbox(core, this, peer);
+    inbox = new Inbox(core, this, peer, inbound);
   }
 
   /** Allows sending, once both ends have connected. */
@@ -77,9 +78,38 @@ final class Session {
     wake();
   }
 
+  /**
+   * Adds a short message to the bundle, if it is one to gather, and returns where in the bundle its
+   * payload goes; else {@link Bundle#NO_ROOM}.
+   */
+  int gather(int length, int flags, long tag, long data) {
+    if (!outbound.hasEnvelope() || !(bundle.fits(length, flags) || openBundle(length, flags))) {
+      return Bundle.NO_ROOM;
+    }
+    outbound.spendEnvelope();
+    return bundle.add(length, flags, tag, data);
+  }
+
+  private boolean openBundle(int length, int flags) {
+    if (!isGathering() || !isClear() || wire.isBroken()) {
+      return false;
+    }
+    bundle.open();
+    reactor.schedule(wire);
+    return bundle.fits(length, flags) || writer.sendBundle();
+  }
+
+  private boolean isGathering() {
+    return gathers && flushedAtPoll == reactor.polls();
+  }
+
+  private boolean isClear() {
+    return started && !leaving && peer.pending.isEmpty();
+  }
+
   /** Begins a whole message if it can leave now with no earlier one waiting; see {@link #sent}. */
   @Nullable ByteBuffer beginDirect(long length, int flags, long tag, long data) {
-    return started && !leaving && peer.pending.isEmpty() && messages.fitsOneFrame(length, flags)
+    return isClear() && messages.fitsOneFrame(length, flags)
         ? messages.beginWhole((int) length, flags, tag, data)
         : null;
   }
@@ -91,6 +121,7 @@ final class Session {
 
   /** Sends what it can of the pending queue, after a post. */
   void kick() {
+ bundle.close();
     if (!started || wire.isBroken()) {
       return;
     }
@@ -111,7 +142,7 @@ final class Session {
   /** The first frame since the last poll leaves at once, and later ones with the next poll. */
   @CanIgnoreReturnValue
   private boolean flushOrGather() {
-    if (gathers && flushedAtPoll == reactor.polls()) {
+    if (isGathering()) {
       reactor.schedule(wire);
       return true;
     }
@@ -125,6 +156,7 @@ final class Session {
 
   /** Has the next poll send whatever has become due. */
   void wake() {
+ bundle.close();
     needsPump = true;
     reactor.schedule(wire);
   }
@@ -141,8 +173,11 @@ final class Session {
       needsPump = false;
       return true;
     }
+    bundle.close();
     if (needsPump || writer.blocked) {
       pump();
+    } else {
+      writer.sendBundle();
     }
     return wire.flush() && !needsPump && !writer.blocked;
   }
@@ -162,8 +197,8 @@ final class Session {
     needsPump = false;
     writer.blocked = false;
     long before = writer.bytesWritten;
-    if (leaving) {
-      pumpFarewell();
+    writer.sendBundle();
+ if (leaving) { pumpFarewell();
     } else {
       pumpLanes(before + PUMP_BYTES);
     }

@@ -124,6 +124,7 @@ final class Wire extends Source implements LinkContext {
     if (failure == null) {
       failure = cause;
       if (session != null) {
+        session.bundle.close();
         reactor.schedule(this);
       }
     }

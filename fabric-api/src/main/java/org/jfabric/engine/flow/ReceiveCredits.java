@@ -22,15 +22,19 @@ public final class ReceiveCredits {
   }
 
   public void chargeMessage(int payloadBytes) {
-    envelopesLeft--;
-    eagerBytesLeft -= Grant.eagerCost(payloadBytes);
-    Violation.unless((envelopesLeft | eagerBytesLeft) >= 0, "a message without credit");
+    Violation.unless(--envelopesLeft >= 0, "a message without credit");
+    if (Grant.eagerCost(payloadBytes) != 0) {
+      eagerBytesLeft -= payloadBytes;
+      Violation.unless(eagerBytesLeft >= 0, "a payload without credit");
+    }
   }
 
   /** Owes the credit of a message that has been matched. */
   public void oweMessage(int payloadBytes) {
     envelopesOwed++;
-    eagerBytesOwed += Grant.eagerCost(payloadBytes);
+    if (Grant.eagerCost(payloadBytes) != 0) {
+ eagerBytesOwed += payloadBytes;
+}
   }
 
   public void chargeRequest() {

@@ -26,7 +26,11 @@ public final class SendCredits {
     return Grant.eagerCost(payloadBytes) <= eagerBytes;
   }
 
-  public void spendMessage(int payloadBytes) {
+  public void spendEnvelope() {
+ envelopes--;
+}
+
+public void spendMessage(int payloadBytes) {
     envelopes--;
     eagerBytes -= Grant.eagerCost(payloadBytes);
   }

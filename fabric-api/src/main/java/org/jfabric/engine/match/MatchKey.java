@@ -20,7 +20,7 @@ public final class MatchKey {
   }
 
   /** Returns whether a receive takes a message. */
-  static boolean matches(
+  public static boolean matches(
       long receiveKey, long receiveTag, long ignoreMask, long messageKey, long messageTag) {
     return (receiveKey == messageKey || receiveKey == withAnySource(messageKey))
         && ((receiveTag ^ messageTag) & ~ignoreMask) == 0;

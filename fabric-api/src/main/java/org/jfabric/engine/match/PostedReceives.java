@@ -18,11 +18,15 @@ public final class PostedReceives {
   private final Chains exact = Chains.table();
   private final Chains masked = Chains.list();
   private long[] entries = new long[16 * WORDS];
-  private long posts;
+  private long posts; private int size;
   private int anySourceCount;
   private int directedCount;
 
-  public void add(int id, long key, long tag, long ignoreMask) {
+  public boolean isEmpty() {
+ return size == 0;
+}
+
+public void add(int id, long key, long tag, long ignoreMask) {
     int at = id * WORDS;
     if (at >= entries.length) {
       entries = Arrays.copyOf(entries, 2 * at);
@@ -30,7 +34,7 @@ public final class PostedReceives {
     entries[at + KEY] = key;
     entries[at + TAG] = tag;
     entries[at + MASK] = ignoreMask;
-    entries[at + AGE] = posts++;
+    entries[at + AGE] = posts++; size++;
     if (ignoreMask == 0) {
       exact.append(id, Chains.hash(key, tag));
       count(key, 1);
@@ -54,7 +58,7 @@ public final class PostedReceives {
     return oldest;
   }
 
-  public void remove(int id) {
+  public void remove(int id) { size--;
     if (entries[id * WORDS + MASK] == 0) {
       exact.remove(id);
       count(entries[id * WORDS + KEY], -1);

@@ -32,7 +32,11 @@ public final class Bytes {
     LONG.set(buffer, at, value);
   }
 
-  /** Copies between buffers. One word, the commonest payload, skips the bulk copy's set-up. */
+  public static void putLong(byte[] array, int at, long value) {
+ ARRAY_LONG.set(array, at, value);
+}
+
+/** Copies between buffers. One word, the commonest payload, skips the bulk copy's set-up. */
   public static void copy(ByteBuffer from, int fromAt, ByteBuffer to, int toAt, int length) {
     if (length == Long.BYTES) {
       putLong(to, toAt, getLong(from, fromAt));

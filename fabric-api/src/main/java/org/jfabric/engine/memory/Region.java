@@ -51,7 +51,11 @@ public final class Region extends RegionAccessors {
   private @Nullable Set<Region> windows;
   private @Nullable CompletableFuture<Void> whenReleased;
   private @Nullable EngineCounter remoteWrites;
-  private volatile boolean closed;
+  
+/** The storage's buffer if it has only one, which saves each message a search. */
+ private @Nullable ByteBuffer only;
+
+private volatile boolean closed;
   private boolean isReleased;
   private int pins;
   private int remotePins;
@@ -68,7 +72,7 @@ public final class Region extends RegionAccessors {
     this.owner = owner;
     this.parent = parent;
     this.rights = rights;
-    this.secret = secret;
+    this.secret = secret; this.only = storage.only();
     this.accessors = storage.origin == Storage.Origin.ALLOCATED ? null : new AtomicInteger();
   }
 
@@ -134,19 +138,35 @@ public final class Region extends RegionAccessors {
   }
 
   public void copyTo(long offset, ByteBuffer to, int at, int length) {
-    storage.copyTo(base + offset, to, at, length);
+    if (only == null) {
+      storage.copyTo(base + offset, to, at, length);
+    } else {
+      Bytes.copy(only, (int) (base + offset), to, at, length);
+    }
   }
 
   public void copyTo(long offset, byte[] to, int at, int length) {
-    storage.copyTo(base + offset, to, at, length);
+    if (only == null) {
+      storage.copyTo(base + offset, to, at, length);
+    } else {
+      Bytes.copy(only, (int) (base + offset), to, at, length);
+    }
   }
 
   public void copyFrom(long offset, ByteBuffer from, int at, int length) {
-    storage.copyFrom(base + offset, from, at, length);
+    if (only == null) {
+      storage.copyFrom(base + offset, from, at, length);
+    } else {
+      Bytes.copy(from, at, only, (int) (base + offset), length);
+    }
   }
 
   public void copyFrom(long offset, byte[] from, int at, int length) {
-    storage.copyFrom(base + offset, from, at, length);
+    if (only == null) {
+      storage.copyFrom(base + offset, from, at, length);
+    } else {
+      Bytes.copy(from, at, only, (int) (base + offset), length);
+    }
   }
 
   public Chunk chunkAt(long offset) {
@@ -275,7 +295,7 @@ public final class Region extends RegionAccessors {
 
   private void releaseIfUnused() {
     for (Region next = this; next != null && next.isUnused(); next = next.parent) {
-      next.isReleased = true;
+      next.isReleased = true; next.only = null;
       if (next.parent == null) {
         owner.reclaim(storage);
       } else {

@@ -1,5 +1,6 @@
 package org.jfabric.engine.memory;
 
+import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -57,7 +58,12 @@ final class Storage {
     return dropped;
   }
 
-  Chunk chunkAt(long position) {
+  @Nullable ByteBuffer only() {
+ Chunk[] row = chunks;
+ return row.length == 1 ? row[0].buffer : null;
+}
+
+Chunk chunkAt(long position) {
     Chunk[] row = chunks;
     return row.length == 1 ? row[0] : search(row, position);
   }

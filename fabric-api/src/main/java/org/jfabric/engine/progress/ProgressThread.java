@@ -94,31 +94,27 @@ public final class ProgressThread {
   }
 
   private void serve(long seen) {
-    long quietSince = System.nanoTime();
-    boolean moved = false;
-    for (int polls = 1; isNeeded(seen); polls++) {
+    long quietSince = 0;
+    boolean moved = true;
+    boolean slept = false;
+    for (long polls = 1; isNeeded(seen); polls++) {
       moved |= reactor.poll();
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         if (moved) {
+          if (!slept) {
+            spin.paidOff();
+          }
           quietSince = now;
           moved = false;
+          slept = false;
         } else if (now - quietSince >= spin.nanos()) {
-          sleep(now);
-          polls = 0;
+          reactor.sleep(0);
+          spin.ranOut(System.nanoTime() - now);
+          slept = true;
         }
       }
       lock.giveWay();
-    }
-  }
-
-  /** A sleep that ends at once shows that a longer spin would have paid off. */
-  private void sleep(long now) {
-    reactor.sleep(0);
-    if (System.nanoTime() - now < spin.nanos()) {
-      spin.paidOff();
-    } else {
-      spin.ranOut();
     }
   }
 

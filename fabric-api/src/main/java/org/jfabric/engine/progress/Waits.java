@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * others are parked, and one of them takes over when it leaves. Called under the lock.
  */
 public final class Waits {
-  private static final Duration FOREVER = Duration.ofDays(36_500);
+  private static final long FOREVER_SECONDS = TimeUnit.DAYS.toSeconds(36_500);
 
   private final DomainLock lock;
   private final Reactor reactor;
@@ -31,10 +31,8 @@ public final class Waits {
   }
 
   /** Returns a timeout in nanoseconds; a negative one as 0 and a huge one as a century. */
-  public static long nanos(Duration timeout) {
-    return timeout.isNegative()
-        ? 0
-        : (timeout.compareTo(FOREVER) < 0 ? timeout : FOREVER).toNanos();
+  @SuppressWarnings("JavaDurationGetSecondsGetNano") public static long nanos(Duration timeout) {
+    return timeout.isNegative() ? 0 : Math.min(timeout.getSeconds(), FOREVER_SECONDS) * 1_000_000_000 + timeout.getNano();
   }
 
   /** Polls for the application, which keeps the progress thread away. */
@@ -51,50 +49,43 @@ public final class Waits {
     }
     waiting++;
     try {
-      if (spinOnce(target, argument)) {
-        spin.paidOff();
-      } else {
-        awaitSlowly(target, argument, timeoutNanos);
-      }
+      pollUntilReady(target, argument, timeoutNanos);
     } finally {
       waiting--;
       handOver();
     }
   }
 
-  private boolean spinOnce(Waitable target, long argument) {
-    for (int i = 0; i < SpinBudget.POLLS_PER_LOOK; i++) {
-      lock.giveWay();
-      poll();
-      if (target.isReady(argument)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private void awaitSlowly(Waitable target, long argument, long timeoutNanos) {
-    long now = System.nanoTime();
-    long deadline = now + timeoutNanos;
-    long movedAt = now;
+  /** The clock is first read after some polls, so a short wait never pays for it. */
+  private void pollUntilReady(Waitable target, long argument, long timeoutNanos) {
+    long deadline = 0;
+    long quietSince = 0;
+    boolean moved = true;
     boolean slept = false;
-    while (now - deadline < 0 && !Thread.currentThread().isInterrupted()) {
-      if (now - movedAt >= spin.nanos()) {
-        spin.ranOut();
-        slept = true;
-        sleep(target, deadline - now);
-      }
+    for (long polls = 1; ; polls++) {
       lock.giveWay();
-      boolean moved = poll();
+      moved |= poll();
       if (target.isReady(argument)) {
         if (!slept) {
           spin.paidOff();
         }
         return;
       }
-      now = System.nanoTime();
-      if (moved) {
-        movedAt = now;
+      if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
+        long now = System.nanoTime();
+        deadline = polls == SpinBudget.POLLS_PER_LOOK ? now + timeoutNanos : deadline;
+        if (now - deadline >= 0 || Thread.currentThread().isInterrupted()) {
+          return;
+        }
+        if (moved) {
+          quietSince = now;
+          moved = false;
+        }
+        if (now - quietSince >= spin.nanos()) {
+          sleep(target, deadline - now);
+          spin.ranOut(System.nanoTime() - now);
+          slept = true;
+        }
       }
     }
   }

@@ -27,7 +27,6 @@ final class CompletionRing {
     return size;
   }
 
-  @SuppressWarnings("ReferenceEquality") // Storing only what differs avoids the GC's write barrier.
   void add(
       OperationKind kind,
       Status status,
@@ -48,10 +47,10 @@ final class CompletionRing {
     words[at + 2] = tag;
     words[at + 3] = length;
     words[at + 4] = data;
-    if (sources[slot] != source) {
+    if (sources[slot] != source) { // Storing only what differs avoids the GC's write barrier.
       sources[slot] = source;
     }
-    if (messages[slot] != message) {
+    if (status != Status.OK) {
       messages[slot] = message;
     }
     size++;
@@ -67,10 +66,8 @@ final class CompletionRing {
     int at = slot * WORDS;
     int outcome = (int) words[at];
     OperationKind kind = KINDS[outcome & 0xff];
-    into.add(
-        kind,
-        STATUSES[outcome >> 8 & 0xff],
-        messages[slot],
+    Status status = STATUSES[outcome >> 8 & 0xff];
+ into.add(kind, status, status == Status.OK ? "" : messages[slot],
         words[at + 1],
         sources[slot],
         words[at + 2],

@@ -20,6 +20,12 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
   private final Consumer<EngineQueue> closeEndpoints;
   private final Consumer<EngineQueue> onClosed;
   private final CompletionRing ring = new CompletionRing();
+  
+  /** The batch of a thread that is inside a read. While the ring is empty, it is filled directly. */
+  private Completions batch = new Completions(1);
+
+  private boolean batchIsLent;
+  private int roomInBatch;
   private int unreadSends;
   private int unreadReceives;
   private int blockedReaders;
@@ -50,11 +56,17 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       long length,
       boolean hasData,
       long data) {
-    ring.add(kind, status, message, context, source, tag, length, hasData, data);
-    if (kind == OperationKind.RECEIVE) {
-      unreadReceives++;
-    } else if (kind != OperationKind.REMOTE_WRITE) {
-      unreadSends++;
+    if (roomInBatch > 0 && kind != OperationKind.REMOTE_WRITE) {
+      roomInBatch--;
+      batch.add(kind, status, message, context, source, tag, length, hasData, data);
+    } else {
+      roomInBatch = 0;
+      ring.add(kind, status, message, context, source, tag, length, hasData, data);
+      if (kind == OperationKind.RECEIVE) {
+        unreadReceives++;
+      } else if (kind != OperationKind.REMOTE_WRITE) {
+        unreadSends++;
+      }
     }
     waits.wake(this);
   }
@@ -81,52 +93,62 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
 
   @Override
   public int read(Completions into) {
-    into.clear();
-    lock.lock();
-    try {
-      waits.poll();
-      return drain(into);
-    } finally {
-      lock.unlock();
-    }
+    return read(into, false, 0);
   }
 
   @Override
   public int read(Completions into, Duration timeout) {
-    long nanos = Waits.nanos(timeout);
+    return read(into, true, Waits.nanos(timeout));
+  }
+
+  private int read(Completions into, boolean blocking, long nanos) {
     into.clear();
     lock.lock();
+    boolean lent = !batchIsLent && ring.isEmpty();
     try {
-      waits.poll();
-      if (ring.isEmpty()) {
-        block(nanos);
+      if (lent) {
+        lend(into);
       }
-      return drain(into);
+      waits.poll();
+      if (blocking && into.size() == 0 && ring.isEmpty()) {
+        block(into, lent, nanos);
+      }
+      drain(into);
+      return into.size();
     } finally {
+      if (lent) {
+        batchIsLent = false;
+        roomInBatch = 0;
+      }
       lock.unlock();
     }
   }
 
-  private void block(long nanos) {
-    checkState(
-        !endSeen,
-        "The completion queue is closed and empty, so nothing more can come. Stop reading it.");
+  private void lend(Completions into) {
+    if (batch != into) { // Storing only what differs avoids the GC's write barrier.
+      batch = into;
+    }
+    batchIsLent = true;
+    roomInBatch = into.capacity();
+  }
+
+  private void block(Completions into, boolean lent, long nanos) {
+    checkState(!endSeen, "The completion queue is closed and empty, so nothing more can come. Stop reading it.");
     if (signalKept) {
       signalKept = false;
     } else if (!closed) {
       blockedReaders++;
       try {
-        waits.await(this, signals, nanos);
+        waits.await(this, signals << 1 | (lent ? 1 : 0), nanos);
       } finally {
         blockedReaders--;
       }
     }
-    endSeen = closed && ring.isEmpty();
+    endSeen = closed && ring.isEmpty() && into.size() == 0;
   }
 
-  private int drain(Completions into) {
-    int count = Math.min(ring.size(), into.capacity());
-    for (int i = 0; i < count; i++) {
+  private void drain(Completions into) {
+    for (int left = Math.min(ring.size(), into.capacity() - into.size()); left > 0; left--) {
       Peer source = ring.oldestSource();
       OperationKind kind = ring.moveOldest(into);
       if (kind == OperationKind.RECEIVE) {
@@ -134,15 +156,13 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       } else if (kind == OperationKind.REMOTE_WRITE) {
         ((Notifier) source).onNotificationRead();
       } else {
-        unreadSends--;
-      }
-    }
-    return count;
+        unreadSends--; } }
   }
 
+  /** The argument has the signals at the start, and in its low bit whether the batch is lent. */
   @Override
-  protected boolean isReady(long signalsAtStart) {
-    return !ring.isEmpty() || signals != signalsAtStart || closed;
+  protected boolean isReady(long reader) {
+    return ((reader & 1) != 0 && batch.size() > 0) || !ring.isEmpty() || signals != reader >> 1 || closed;
   }
 
   @Override

@@ -56,6 +56,12 @@ public final class Frame {
   /** Asks for an {@link #ACK}: {@code 8: handle}. */
   public static final int FLUSH = 11;
 
+  /**
+   * Short messages that were gathered. From offset 8, each is laid out as a {@link #MESSAGE} with its
+   * payload's length in place of the credit, and is padded to 8 bytes.
+   */
+  public static final int BUNDLE = 12;
+
   public static final int FLAG_TAGGED = 1;
 
   /** The frame has its optional field: data, the end of the batch or the expected value. */

@@ -1,0 +1,69 @@
+package org.jfabric.engine.endpoint;
+
+import java.nio.ByteBuffer;
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.wire.Frame;
+import org.jfabric.spi.Link;
+/**
+ * Short messages that are gathered into one {@link Frame#BUNDLE}. They share one call of the
+ * provider, and over shared memory one wait for the other core's cache.
+ */
+final class Bundle {
+  static final int NO_ROOM = -1;
+
+  private static final int CAPACITY = Link.MIN_FRAME_BYTES - Frame.HEADER_BYTES;
+
+  final byte[] bytes = new byte[CAPACITY];
+  private int size;
+
+  /** 0 while closed, so that one comparison decides whether a message can be added. */
+  private int limit;
+
+  static int padded(int length) {
+    return (length + 7) & -8;
+  }
+
+  /** Returns a bundled message's length, from its first word. */
+  static int messageBytes(long header) {
+    return Frame.headerBytes(Frame.MESSAGE_BYTES, Frame.flags(header)) + ((int) Frame.credit(header) & 0xffff);
+  }
+
+  void open() {
+    limit = CAPACITY;
+  }
+
+  /** Takes no more, until the session has checked again that nothing would be overtaken. */
+  void close() {
+    limit = 0;
+  }
+
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  int size() {
+    return size;
+  }
+
+  boolean fits(int payloadBytes, int flags) {
+    return size + Frame.headerBytes(Frame.MESSAGE_BYTES, flags) + payloadBytes <= limit;
+  }
+
+  /** Appends a message that fits, and returns where its payload goes. */
+  int add(int payloadBytes, int flags, long tag, long data) {
+    int at = size;
+    Bytes.putLong(bytes, at, Frame.header(Frame.MESSAGE, flags, payloadBytes));
+    Bytes.putLong(bytes, at + Frame.TAG, tag);
+    if (Frame.has(flags, Frame.FLAG_EXTRA)) {
+      Bytes.putLong(bytes, at + Frame.DATA, data);
+    }
+    int payloadAt = at + Frame.headerBytes(Frame.MESSAGE_BYTES, flags);
+    size = payloadAt + padded(payloadBytes);
+    return payloadAt;
+  }
+
+  void moveTo(ByteBuffer frame, int at) {
+    frame.put(at, bytes, 0, size);
+    size = 0;
+  }
+}

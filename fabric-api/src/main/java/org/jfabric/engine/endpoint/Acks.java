@@ -45,7 +45,7 @@ final class Acks {
       if ((word & ANSWERS_REQUEST) != 0) {
         credits.answeredRequest();
       } else {
-        credits.oweMessage(0);
+        credits.oweEnvelopes(1);
       }
       head = (head + 2) & (words.length - 1);
       size -= 2;

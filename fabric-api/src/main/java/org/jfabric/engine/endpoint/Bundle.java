@@ -11,7 +11,7 @@ import org.jfabric.spi.Link;
 final class Bundle {
   static final int NO_ROOM = -1;
 
-  private static final int CAPACITY = Link.MIN_FRAME_BYTES - Frame.HEADER_BYTES;
+  static final int CAPACITY = Link.MIN_FRAME_BYTES - Frame.HEADER_BYTES;
 
   final byte[] bytes = new byte[CAPACITY];
   private int size;
@@ -23,9 +23,9 @@ final class Bundle {
     return (length + 7) & -8;
   }
 
-  /** Returns a bundled message's length, from its first word. */
-  static int messageBytes(long header) {
-    return Frame.headerBytes(Frame.MESSAGE_BYTES, Frame.flags(header)) + ((int) Frame.credit(header) & 0xffff);
+  /** Returns the length of a bundled message's payload, from its first word. */
+  static int payloadBytes(long header) {
+    return (int) Frame.credit(header) & 0xffff;
   }
 
   void open() {

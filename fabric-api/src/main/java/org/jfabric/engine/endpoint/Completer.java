@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.api.Completions;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
@@ -66,6 +67,11 @@ Completer(EngineQueue sends, EngineQueue receives, int unreadLimit) {
       long data) {
     count(kind, false);
     queue(kind).add(kind, status, message, context, peer, tag, length, hasData, data);
+  }
+
+  /** Returns a batch to which the caller must add that many receives, if a reader has one. */
+  @Nullable Completions reserveInReadersBatch(int count) {
+    return hasCounters ? null : receives.reserveInBatch(count);
   }
 
   void notifyOfWrite(Notifier writer, long length, long data) {

@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.api.Endpoint;
 import org.jfabric.engine.flow.ReceiveCredits;
 import static com.google.common.base.Preconditions.checkState;
 
@@ -20,6 +21,7 @@ final class Inbox {
   private final Operations operations;
   private final Receives receives;
  private final ReceiveCredits credits;
+ private final byte[] unbundled = new byte[Bundle.CAPACITY];
 
   /** Whether a bulk payload is on its way: a piece for {@link #filling}, or else of a write. */
   private boolean awaitsBulk;
@@ -50,27 +52,32 @@ final class Inbox {
       onMessage(Frame.flags(header), frame, at, length);
       session.wakeIfCreditIsDue();
     } else if (Frame.kind(header) == Frame.BUNDLE) {
-      onBundle(frame, at + Frame.HEADER_BYTES, at + length);
+      onBundle(frame, at + Frame.HEADER_BYTES, length - Frame.HEADER_BYTES);
       session.wakeIfCreditIsDue();
     } else {
       onOther(Frame.kind(header), Frame.flags(header), frame, at, length);
     }
   }
 
-  private void onBundle(ByteBuffer frame, int start, int end) {
-    for (int at = start; at < end; ) {
-      at += onBundled(frame, at, end - at);
+  /** One copy fetches all of a bundle's cache lines at once, and an array is cheaper to read. */
+  private void onBundle(ByteBuffer frame, int start, int size) {
+    Violation.unless(size <= unbundled.length, "a bundle that is too long");
+    frame.get(start, unbundled, 0, size);
+    for (int at = 0; at < size; ) {
+      int matched = session.isLeaving() ? 0 : receives.onRun(peer, unbundled, at, size);
+      if (matched > 0) {
+        credits.chargeEnvelopes(matched);
+        credits.oweEnvelopes(matched);
+        at = receives.endOfRun();
+      } else {
+        need(size - at, Frame.MESSAGE_BYTES);
+        long header = Bytes.getLong(unbundled, at);
+        int length = Frame.headerBytes(Frame.MESSAGE_BYTES, Frame.flags(header)) + Bundle.payloadBytes(header);
+        need(size - at, length);
+        onMessage(Frame.flags(header), frame, start + at, length);
+        at += Bundle.padded(length);
+      }
     }
-  }
-
-  /** Takes one message of a bundle, and returns the room that it took. */
-  private int onBundled(ByteBuffer frame, int at, int left) {
-    need(left, Frame.MESSAGE_BYTES);
-    long header = Bytes.getLong(frame, at);
-    int length = Bundle.messageBytes(header);
-    need(left, length);
-    onMessage(Frame.flags(header), frame, at, length);
-    return Bundle.padded(length);
   }
 
   private void onMessage(int flags, ByteBuffer frame, int at, int length) {
@@ -140,7 +147,7 @@ final class Inbox {
     long length = Bytes.getLong(frame, at + Frame.OFFER_LENGTH);
     int handle = Bytes.getInt(frame, at + Frame.OFFER_HANDLE);
     Violation.unless(length >= 0 && handle >= 0, "an offer with a negative length or handle");
-    credits.chargeMessage(0);
+    credits.chargeEnvelopes(1);
     if (!session.isLeaving()) {
       receives.onOffer(
           peer,
@@ -214,7 +221,7 @@ final class Inbox {
       session.acks.confirm(target.remoteHandle);
       session.wake();
     } else {
-      credits.oweMessage(0);
+      credits.oweEnvelopes(1);
       session.wakeIfCreditIsDue();
     }
     receives.complete(target, peer, target.tag, target.length, target.flags, target.data);

@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.api.Completions;
 import org.jfabric.engine.memory.Region;
 import static java.util.Objects.requireNonNull;
 
@@ -78,10 +79,45 @@ final class Receives {
       return deliver(indexed == null ? match(key, tag) : indexed, sender, flags, tag, data, frame, at, length);
     }
     receive.region().copyFrom(receive.offset, frame, at, length);
-    completer.succeeded(OperationKind.RECEIVE, receive.context, receive.from == null ? sender : receive.from, tag, length, Frame.has(flags, Frame.FLAG_EXTRA), data);
-    count(receive.from, -1);
+    RemotePeer from = receive.from;
+    long context = receive.context;
+    count(from, -1);
     recent.removeFirst();
+    completer.succeeded(OperationKind.RECEIVE, context, from == null ? sender : from, tag, length, Frame.has(flags, Frame.FLAG_EXTRA), data);
     return true;
+  }
+
+  /**
+   * Delivers the bundled messages from {@code at} on for as long as they come in the order of their
+   * receives, and returns how many. Two short loops keep their state in registers; one would not.
+   */
+  int onRun(RemotePeer sender, byte[] bundle, int at, int end) {
+    int count = posted.isEmpty() ? recent.fillRun(sender.number, bundle, at, end) : 0;
+    if (count == 0) {
+      return 0;
+    }
+    Completions batch = completer.reserveInReadersBatch(count);
+    int forAny = 0;
+    for (int i = 0; i < count; i++) {
+      RecentReceives.Entry receive = recent.get(i);
+      forAny += receive.from == null ? 1 : 0;
+      Peer source = receive.from == null ? sender : receive.from;
+      if (batch != null) {
+        batch.add(OperationKind.RECEIVE, Status.OK, "", receive.context, source, receive.messageTag, receive.messageLength, false, 0);
+      } else {
+        completer.succeeded(OperationKind.RECEIVE, receive.context, source, receive.messageTag, receive.messageLength, false, 0);
+      }
+      receive.region().unpin();
+    }
+    recent.skip(count);
+    count(null, -forAny);
+    count(sender, forAny - count);
+    return count;
+  }
+
+  /** Returns where in the bundle the last run ended. */
+  int endOfRun() {
+    return recent.endOfRun;
   }
 
   private boolean deliver(@Nullable Operation receive, RemotePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
@@ -90,7 +126,10 @@ final class Receives {
       Bytes.copy(frame, at, arrival.payload, 0, length);
       return false;
     }
-    receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
+    if (receive.peer == null) {
+ receive.peer = sender; // If the copy fails, it ends with that peer.
+}
+ receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
     complete(receive, sender, tag, length, flags, data);
     return true;
   }

@@ -1,5 +1,8 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.api.Endpoint;
+import org.jfabric.engine.wire.Frame;
 import java.util.Arrays;
 import org.jfabric.engine.match.MatchKey;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +21,7 @@ final class RecentReceives {
     int flags;
     long tag;
     long ignoreMask;
-    long context;
-    private @Nullable Region region;
+    long context; long messageTag; int messageLength; private @Nullable Region region;
     private long key;
 
     void set(@Nullable RemotePeer from, Region region, long offset, long length, long key, int flags, long tag, long ignoreMask, long context) {
@@ -50,7 +52,7 @@ final class RecentReceives {
 
   private Entry[] ring = {new Entry()};
   private int head;
-  private int size;
+  private int size; int endOfRun;
 
   boolean isEmpty() {
     return size == 0;
@@ -68,10 +70,43 @@ final class RecentReceives {
     return ring[(head + size++) & (ring.length - 1)];
   }
 
+  Entry get(int index) {
+    return ring[(head + index) & (ring.length - 1)];
+  }
+
+  /** Copies bundled messages into the oldest entries while each takes its own; returns how many. */
+  int fillRun(long sender, byte[] bundle, int start, int end) {
+    int at = start;
+    int count = 0;
+    for (; count < size && at + Frame.MESSAGE_BYTES <= end; count++) {
+      long header = Bytes.getLong(bundle, at);
+      long tag = Bytes.getLong(bundle, at + Frame.TAG);
+      int flags = Frame.flags(header);
+      int length = Bundle.payloadBytes(header);
+      int payloadAt = at + Frame.MESSAGE_BYTES;
+      Entry entry = get(count);
+      if (flags > Frame.FLAG_TAGGED || length > Endpoint.MAX_INJECT_BYTES || length > end - payloadAt || length > entry.length || !entry.takes(MatchKey.of(sender, flags != 0), tag)) {
+        break;
+      }
+      entry.messageTag = tag;
+      entry.messageLength = length;
+      at = payloadAt + Bundle.padded(length);
+      entry.region().copyFrom(entry.offset, bundle, payloadAt, length);
+    }
+    endOfRun = at;
+    return count;
+  }
+
   void removeFirst() {
-    ring[head].region().unpin();
+    first().region().unpin();
+    skip(1);
+  }
+
+  /** Removes the oldest entries, which the caller has unpinned. */
+  void skip(int count) {
+    size -= count;
     // Starting over when empty keeps a ring that was once long within a few cache lines.
-    head = --size == 0 ? 0 : (head + 1) & (ring.length - 1);
+    head = size == 0 ? 0 : (head + count) & (ring.length - 1);
   }
 
   private void grow() {

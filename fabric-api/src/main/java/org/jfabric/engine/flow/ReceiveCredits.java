@@ -21,8 +21,16 @@ public final class ReceiveCredits {
     notificationsLeft = grant.requests();
   }
 
-  public void chargeMessage(int payloadBytes) {
-    Violation.unless(--envelopesLeft >= 0, "a message without credit");
+  public void chargeEnvelopes(int count) {
+ envelopesLeft -= count;
+ Violation.unless(envelopesLeft >= 0, "a message without credit");
+}
+
+public void oweEnvelopes(int count) {
+ envelopesOwed += count;
+}
+
+public void chargeMessage(int payloadBytes) { chargeEnvelopes(1);
     if (Grant.eagerCost(payloadBytes) != 0) {
       eagerBytesLeft -= payloadBytes;
       Violation.unless(eagerBytesLeft >= 0, "a payload without credit");

@@ -32,7 +32,11 @@ public final class Bytes {
     LONG.set(buffer, at, value);
   }
 
-  public static void putLong(byte[] array, int at, long value) {
+  public static long getLong(byte[] array, int at) {
+ return (long) ARRAY_LONG.get(array, at);
+}
+
+public static void putLong(byte[] array, int at, long value) {
  ARRAY_LONG.set(array, at, value);
 }
 

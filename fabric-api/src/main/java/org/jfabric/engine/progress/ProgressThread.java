@@ -66,7 +66,7 @@ public final class ProgressThread {
       if (polls != seen) {
         seen = polls;
         LockSupport.parkNanos(this, TICK_NANOS);
-      } else if (!takeOver(seen)) {
+      } else if (!takeOver(seen) && !stopped) { // Waiting for the lock can use up stop()'s unpark.
         LockSupport.park(this);
       }
     }

@@ -1,5 +1,6 @@
 package org.jfabric.engine.queue;
 
+import org.jspecify.annotations.Nullable;
 import static com.google.common.base.Preconditions.checkState;
 
 import java.time.Duration;
@@ -69,6 +70,16 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       }
     }
     waits.wake(this);
+  }
+
+  /** Returns a reader's batch, to which the caller must add that many completions; or null. */
+  public @Nullable Completions reserveInBatch(int count) {
+    if (roomInBatch < count) {
+      return null;
+    }
+    roomInBatch -= count;
+    waits.wake(this);
+    return batch;
   }
 
   /** Returns the unread completions of sends and one-sided operations. */

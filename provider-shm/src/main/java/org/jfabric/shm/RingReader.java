@@ -12,7 +12,7 @@ final class RingReader {
   private final LinkContext context;
   private final ByteBuffer ring;
   private final Doorbell doorbell;
-  private int lap;
+  private int lap; private boolean wasEmpty;
   private int head = Ring.RECORDS;
   private int unpublished;
   private long answeredSleep;
@@ -27,10 +27,16 @@ final class RingReader {
   boolean poll() throws IOException {
     long mark = mark();
     if (mark == 0) {
+      wasEmpty = true;
       return false;
     }
-    for (int budget = BYTES_PER_POLL; mark != 0 && budget > 0; mark = mark()) {
+    // The first frame after a pause is probably alone, and looking for the next would add a cache
+    // miss to its latency.
+    int budget = wasEmpty && mark != Ring.WRAP ? 1 : BYTES_PER_POLL;
+    wasEmpty = false;
+    while (mark != 0) {
       budget -= mark == Ring.WRAP ? wrap() : deliver(mark);
+      mark = budget > 0 ? mark() : 0;
     }
     return true;
   }

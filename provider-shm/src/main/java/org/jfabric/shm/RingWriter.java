@@ -13,7 +13,10 @@ final class RingWriter {
   /** Lets a frame carry a payload of a round size after its header. */
   private static final int HEADER_ROOM = 64;
 
-  private final RingFile file;
+  private static final int SHORT_FRAME_BYTES = 128;
+ private static final byte[] ZEROS = new byte[1024];
+
+ private final RingFile file;
   private final ByteBuffer ring;
   private final Doorbell doorbell;
 
@@ -27,7 +30,10 @@ final class RingWriter {
   /** Records and the mark after them fit up to here, by the reader's last known position. */
   private int roomEnd = end;
 
-  private int claimed;
+  /** From the tail to here, the ring holds only zeros. */
+ private int zeroedEnd;
+
+ private int claimed;
   private boolean refused;
   private boolean unannounced;
   private long answeredSleep;
@@ -55,10 +61,21 @@ final class RingWriter {
 
   void commit() {
     int next = tail + Ring.recordBytes(claimed);
-    Ring.LONG.set(ring, next, 0L);
+    if (next >= zeroedEnd) {
+ Ring.LONG.set(ring, next, 0L);
+}
     Ring.LONG.setRelease(ring, tail, (long) claimed);
-    tail = next;
-    unannounced = true;
+    tail = next; unannounced = true;
+    if (claimed <= SHORT_FRAME_BYTES && zeroedEnd - next < SHORT_FRAME_BYTES) {
+      zeroAhead();
+    }
+  }
+
+  /** Keeps the zeroing of the next mark, often in another cache line, out of a frame's latency. */
+  private void zeroAhead() {
+    int from = Math.max(zeroedEnd, tail);
+    zeroedEnd = Math.min(roomEnd, from + ZEROS.length);
+    ring.put(from, ZEROS, 0, zeroedEnd - from);
   }
 
   /** Wakes the reader if it sleeps. The fence pairs with the one in the reader's arming. */
@@ -98,7 +115,7 @@ final class RingWriter {
     if (lapsBehind == 0 && needed > end - tail && needed <= head - Ring.RECORDS) {
       Ring.LONG.set(ring, Ring.RECORDS, 0L);
       Ring.LONG.setRelease(ring, tail, Ring.WRAP);
-      lap++;
+      lap++; zeroedEnd = 0;
       tail = Ring.RECORDS;
       roomEnd = head;
       unannounced = true;

@@ -33,12 +33,12 @@ final class MessagePosts extends Posts {
       long data,
       long context) {
     RemotePeer peer = peers.own(to);
-    Region region = core.regions.own(memory, offset, length);
-    core.lock.lock();
+    Region region = regions.own(memory, offset, length);
+    lock.lock();
     try {
       region.checkOpen();
       if (sendDirectly(peer, region, offset, length, flags, tag, data)) {
-        core.completer.succeeded(OperationKind.SEND, context, peer, tag, length, false, 0);
+        completer.succeeded(OperationKind.SEND, context, peer, tag, length, false, 0);
         return PostResult.ACCEPTED;
       }
       PostResult room = admit(peer, OperationKind.SEND);
@@ -50,13 +50,13 @@ final class MessagePosts extends Posts {
       send.span.add(region, offset, length, 0);
       return submit(send);
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
   PostResult send(Peer to, Pieces pieces, int flags, long tag, long context) {
     RemotePeer peer = peers.own(to);
-    core.lock.lock();
+    lock.lock();
     try {
       PostResult room = admit(peer, OperationKind.SEND);
       if (!room.accepted()) {
@@ -67,19 +67,19 @@ final class MessagePosts extends Posts {
       addPieces(send, pieces, false);
       return submit(send);
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
   PostResult inject(Peer to, MemoryRegion memory, long offset, int length, int flags, long tag) {
     RemotePeer peer = peers.own(to);
-    Region region = core.regions.own(memory, offset, length);
+    Region region = regions.own(memory, offset, length);
     checkInjectable(length);
-    core.lock.lock();
+    lock.lock();
     try {
       region.checkOpen();
       if (sendDirectly(peer, region, offset, length, flags, tag, 0)) {
-        core.completer.count(OperationKind.SEND, true);
+        completer.count(OperationKind.SEND, true);
         return PostResult.ACCEPTED;
       }
       PostResult room = admit(peer, OperationKind.SEND);
@@ -90,7 +90,7 @@ final class MessagePosts extends Posts {
       }
       return room;
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
@@ -98,10 +98,10 @@ final class MessagePosts extends Posts {
     RemotePeer peer = peers.own(to);
     Objects.checkFromIndexSize(offset, length, bytes.length);
     checkInjectable(length);
-    core.lock.lock();
+    lock.lock();
     try {
       if (injectDirectly(peer, bytes, offset, length, flags, tag)) {
-        core.completer.count(OperationKind.SEND, true);
+        completer.count(OperationKind.SEND, true);
         return PostResult.ACCEPTED;
       }
       PostResult room = admit(peer, OperationKind.SEND);
@@ -112,7 +112,7 @@ final class MessagePosts extends Posts {
       }
       return room;
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
@@ -126,24 +126,24 @@ final class MessagePosts extends Posts {
       long ignoreMask,
       long context) {
     RemotePeer source = from == Peer.ANY ? null : peers.own(from);
-    Region region = core.regions.own(memory, offset, length);
+    Region region = regions.own(memory, offset, length);
     region.checkWritable();
-    core.lock.lock();
+    lock.lock();
     try {
       region.checkOpen();
       PostResult room = admitReceive(source);
       if (room.accepted()) {
-        core.receives.post(source, region, offset, length, flags, tag, ignoreMask, context);
+        receives.post(source, region, offset, length, flags, tag, ignoreMask, context);
       }
       return room;
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
   PostResult receive(Peer from, Pieces pieces, int flags, long tag, long ignoreMask, long context) {
     RemotePeer source = from == Peer.ANY ? null : peers.own(from);
-    core.lock.lock();
+    lock.lock();
     try {
       PostResult room = admitReceive(source);
       if (room.accepted()) {
@@ -151,18 +151,18 @@ final class MessagePosts extends Posts {
             core.operations.start(OperationKind.RECEIVE, source, context, tag, flags);
         receive.ignoreMask = ignoreMask;
         addPieces(receive, pieces, true);
-        core.receives.post(receive);
+        receives.post(receive);
       }
       return room;
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
   boolean cancel(long context) {
-    core.lock.lock();
+    lock.lock();
     try {
-      core.receives.indexRecent();
+      receives.indexRecent();
  Operation operation = core.operations.cancellable(context);
       if (operation == null) {
         return false;
@@ -175,7 +175,7 @@ final class MessagePosts extends Posts {
       core.fail(operation, Status.CANCELLED, "The operation was cancelled.");
       return true;
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
@@ -226,15 +226,15 @@ final class MessagePosts extends Posts {
 
   /** A closing endpoint needs no check here: its sessions are all leaving. */
   private @Nullable Session directSession(RemotePeer peer) {
-    return core.completer.sendsAreFull() ? null : peer.session;
+    return completer.sendsAreFull() ? null : peer.session;
   }
 
   private PostResult admitReceive(@Nullable RemotePeer source) {
     core.checkOpen();
-    if (core.completer.receivesAreFull()) {
+    if (completer.receivesAreFull()) {
       return PostResult.COMPLETION_QUEUE_FULL;
     }
-    if (core.receives.isFull(source)) {
+    if (receives.isFull(source)) {
       return PostResult.RECEIVE_QUEUE_FULL;
     }
     if (source != null) {

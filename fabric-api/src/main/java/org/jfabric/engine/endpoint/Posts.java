@@ -1,5 +1,7 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.engine.progress.DomainLock;
+import org.jfabric.engine.memory.Regions;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Pieces;
 import org.jfabric.api.PostResult;
@@ -10,15 +12,18 @@ abstract class Posts {
   final Core core;
   final PeerTable peers;
 
+  // The core's, kept here because each load after the lock's compare-and-set is waited for.
+  final DomainLock lock; final Regions regions; final Completer completer; final Receives receives;
+
   Posts(Core core, PeerTable peers) {
     this.core = core;
-    this.peers = peers;
+    this.peers = peers; lock = core.lock; regions = core.regions; completer = core.completer; receives = core.receives;
   }
 
   /** Returns whether there is room for another operation to this peer, and if so connects. */
   final PostResult admit(RemotePeer to, OperationKind kind) {
     core.checkOpen();
-    if (core.completer.sendsAreFull()) {
+    if (completer.sendsAreFull()) {
       return PostResult.COMPLETION_QUEUE_FULL;
     }
     RemotePeer peer = to.canonical();
@@ -35,7 +40,7 @@ abstract class Posts {
       for (int i = 0; i < pieces.count(); i++) {
         long offset = pieces.offset(i);
         long length = pieces.length(i);
-        Region region = core.regions.own(pieces.region(i), offset, length);
+        Region region = regions.own(pieces.region(i), offset, length);
         region.checkOpen();
         if (written) {
           region.checkWritable();

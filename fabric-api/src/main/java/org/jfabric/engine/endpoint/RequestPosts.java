@@ -34,12 +34,12 @@ final class RequestPosts extends Posts {
       long data,
       long context) {
     RemotePeer peer = peers.own(to);
-    Region region = core.regions.own(memory, offset, length);
+    Region region = regions.own(memory, offset, length);
     requireNonNull(key, "key");
     if (kind == OperationKind.READ) {
       region.checkWritable();
     }
-    core.lock.lock();
+    lock.lock();
     try {
       region.checkOpen();
       PostResult room = admit(peer, kind);
@@ -51,7 +51,7 @@ final class RequestPosts extends Posts {
       transfer.remotePosition = transfer.span.remoteEnd();
       return submit(transfer);
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
@@ -69,7 +69,7 @@ final class RequestPosts extends Posts {
         pieces.hasRemoteOffsets(),
         "A piece of a read or a write has no remote offset. Add each with add(region, offset,"
             + " length, remoteOffset).");
-    core.lock.lock();
+    lock.lock();
     try {
       PostResult room = admit(peer, kind);
       if (!room.accepted()) {
@@ -80,7 +80,7 @@ final class RequestPosts extends Posts {
       transfer.remotePosition = transfer.span.remoteEnd();
       return submit(transfer);
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
@@ -142,14 +142,14 @@ final class RequestPosts extends Posts {
 
   PostResult flush(Peer to, long context) {
     RemotePeer peer = peers.own(to);
-    core.lock.lock();
+    lock.lock();
     try {
       PostResult room = admit(peer, OperationKind.FLUSH);
       return room.accepted()
           ? submit(core.operations.start(OperationKind.FLUSH, peer, context, 0, 0))
           : room;
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 
@@ -168,7 +168,7 @@ final class RequestPosts extends Posts {
     int typeAndOp = type.ordinal() | op.ordinal() << 8;
     Atomics.checkSupported(type, op);
     requireNonNull(key, "key");
-    core.lock.lock();
+    lock.lock();
     try {
       PostResult room = admit(peer, kind);
       if (room.accepted()) {
@@ -181,7 +181,7 @@ final class RequestPosts extends Posts {
       }
       return room;
     } finally {
-      core.lock.unlock();
+      lock.unlock();
     }
   }
 

@@ -96,22 +96,20 @@ public final class ProgressThread {
   private void serve(long seen) {
     long quietSince = 0;
     boolean moved = true;
-    boolean slept = false;
+    
     for (long polls = 1; isNeeded(seen); polls++) {
       moved |= reactor.poll();
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         if (moved) {
-          if (!slept) {
-            spin.paidOff();
-          }
+          
           quietSince = now;
           moved = false;
-          slept = false;
-        } else if (now - quietSince >= spin.nanos()) {
+          
+        } else if (now - quietSince >= spin.nanos(now)) {
           reactor.sleep(0);
-          spin.ranOut(System.nanoTime() - now);
-          slept = true;
+          spin.slept(now, System.nanoTime());
+          
         }
       }
       lock.giveWay();

@@ -61,30 +61,27 @@ public final class Waits {
     long deadline = 0;
     long quietSince = 0;
     boolean moved = true;
-    boolean slept = false;
+    
     for (long polls = 1; ; polls++) {
       lock.giveWay();
       moved |= poll();
       if (target.isReady(argument)) {
-        if (!slept) {
-          spin.paidOff();
-        }
+        
         return;
       }
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         deadline = polls == SpinBudget.POLLS_PER_LOOK ? now + timeoutNanos : deadline;
-        if (now - deadline >= 0 || Thread.currentThread().isInterrupted()) {
-          return;
+        if (now - deadline >= 0 || Thread.currentThread().isInterrupted()) { spin.timedOut(); return;
         }
         if (moved) {
           quietSince = now;
           moved = false;
         }
-        if (now - quietSince >= spin.nanos()) {
+        if (now - quietSince >= spin.nanos(now)) {
           sleep(target, deadline - now);
-          spin.ranOut(System.nanoTime() - now);
-          slept = true;
+          spin.slept(now, System.nanoTime());
+          
         }
       }
     }

@@ -26,7 +26,7 @@ final class PerfCommand implements Callable<Integer> {
   private record Row(
       long size, double value, String unit, long count, @Nullable Double roundTripNs) {}
 
-  private record Report(String provider, String test, List<Row> rows) {}
+  private record Report(String provider, String test, boolean pinned, List<Row> rows) {}
 
   private record Timing(long count, double nanosEach) {}
 
@@ -56,7 +56,10 @@ final class PerfCommand implements Callable<Integer> {
       description = "Makes each read or write a batch of pieces of this size.")
   long pieceBytes;
 
-  @Mixin Pairing pairing = new Pairing();
+  @CommandLine.Option(names = "--no-pin", description = "Leaves the two sides of a run on one host wherever the scheduler puts them.")
+ boolean unpinned;
+
+@Mixin Pairing pairing = new Pairing();
   @Mixin Output output = new Output();
 
   @Override
@@ -86,8 +89,8 @@ final class PerfCommand implements Callable<Integer> {
   }
 
   private void sweep(Conversation talk) {
-    Report report = new Report(talk.domain.info().name(), test.toString(), new ArrayList<>());
-    output.line("%s over %s", test, report.provider);
+    Report report = new Report(talk.domain.info().name(), test.toString(), !unpinned && pairing.sides.isLocal() && Server.pinBoth(talk), new ArrayList<>());
+    output.line("%s over %s, %s", test, report.provider, report.pinned ? "each side pinned to a core" : "not pinned");
     output.line(
         "%13s %12s%s",
         "bytes", test.unit, test.workload == Workload.TARGET ? "  ns, one at a time" : "");

@@ -11,7 +11,15 @@ final class Server {
 
   private static final String COMPILING = "compiling";
 
+private static final String PIN = "pin";
+
 private Server() {}
+
+  /** Pins the two sides to different cores of their host, and returns whether both are pinned. */
+  static boolean pinBoth(Conversation talk) {
+    talk.tell(PIN);
+    return Boolean.parseBoolean(talk.hear()) && Pinning.pin(0);
+  }
 
   /** Asks how long the server's JIT has worked. */
   static long compilingMillis(Conversation talk) {
@@ -39,16 +47,20 @@ private Server() {}
         if (order.startsWith(END)) {
           return order.substring(END.length());
         }
-        if (order.equals(COMPILING)) {
-          talk.tell(Long.toString(WarmUp.compilingMillis()));
-          continue;
+        switch (order) {
+          case COMPILING -> talk.tell(Long.toString(WarmUp.compilingMillis()));
+          case PIN -> talk.tell(Boolean.toString(Pinning.pin(1)));
+          default -> run(talk, buffers, order);
         }
+      }
+    }
+  }
+
+  private static void run(Conversation talk, Buffers buffers, String order) {
         List<String> words = Splitter.on(' ').splitToList(order);
         long size = Long.parseLong(words.get(1));
         buffers.fit(size);
         talk.tell(buffers.in().remoteKey().toString());
         Workload.valueOf(words.get(0)).serve(talk, buffers, size, Long.parseLong(words.get(2)));
-      }
-    }
   }
 }

@@ -28,7 +28,8 @@ final class CheckedPingPong {
     talk.receive(buffers.in(), size);
     long start = System.nanoTime();
     talk.send(buffers.out(), size);
-    long length = talk.drainReceiving(); long nanos = System.nanoTime() - start;
+    long length = talk.drainReceiving();
+    long nanos = System.nanoTime() - start;
     verify(buffers.in(), length, size, 2 * trip + 1);
     return nanos;
   }
@@ -42,7 +43,9 @@ final class CheckedPingPong {
   private static void answerOne(Conversation talk, Buffers buffers, long size, long trip) {
     talk.receive(buffers.in(), size);
     fill(buffers.out(), size, 2 * trip + 1);
-    long length = talk.drainReceiving(); talk.send(buffers.out(), size); talk.drain();
+    long length = talk.drainReceiving();
+    talk.send(buffers.out(), size);
+    talk.drain();
     verify(buffers.in(), length, size, 2 * trip);
   }
 

@@ -45,7 +45,6 @@ final class Conversation implements AutoCloseable {
   private Peer peer = Peer.ANY;
   private Runnable whileIdle = () -> {};
   private int outstanding;
-  
 
   Conversation(String provider, EndpointOptions options) {
     domain = Fabric.open(provider);
@@ -121,7 +120,8 @@ final class Conversation implements AutoCloseable {
 
   /** Reads every completion that is due. */
   void drain() {
-    while (outstanding > 0) { await();
+    while (outstanding > 0) {
+      await();
     }
   }
 
@@ -158,7 +158,6 @@ final class Conversation implements AutoCloseable {
       if (done.status(i) != Status.OK) {
         throw new PeerLost(done.message(i));
       }
-      
     }
     outstanding -= count;
     return count;

@@ -12,7 +12,13 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "jfabric",
     description = "Looks at, tests and measures JFabric's providers.",
-    subcommands = {InfoCommand.class, PingPongCommand.class, PerfCommand.class, ServeCommand.class})
+    subcommands = {
+      InfoCommand.class,
+      PingPongCommand.class,
+      PerfCommand.class,
+      ConformanceCommand.class,
+      ServeCommand.class
+    })
 public final class Main {
   static final int FAILED = 1;
   static final int WRONG_USAGE = 2;

@@ -56,10 +56,12 @@ final class PerfCommand implements Callable<Integer> {
       description = "Makes each read or write a batch of pieces of this size.")
   long pieceBytes;
 
-  @CommandLine.Option(names = "--no-pin", description = "Leaves the two sides of a run on one host wherever the scheduler puts them.")
- boolean unpinned;
+  @CommandLine.Option(
+      names = "--no-pin",
+      description = "Leaves the two sides of a run on one host wherever the scheduler puts them.")
+  boolean unpinned;
 
-@Mixin Pairing pairing = new Pairing();
+  @Mixin Pairing pairing = new Pairing();
   @Mixin Output output = new Output();
 
   @Override
@@ -89,15 +91,21 @@ final class PerfCommand implements Callable<Integer> {
   }
 
   private void sweep(Conversation talk) {
-    Report report = new Report(talk.domain.info().name(), test.toString(), !unpinned && pairing.sides.isLocal() && Server.pinBoth(talk), new ArrayList<>());
-    output.line("%s over %s, %s", test, report.provider, report.pinned ? "each side pinned to a core" : "not pinned");
+    Report report =
+        new Report(
+            talk.domain.info().name(),
+            test.toString(),
+            !unpinned && pairing.sides.isLocal() && Server.pinBoth(talk),
+            new ArrayList<>());
+    output.line(
+        "%s over %s, %s",
+        test, report.provider, report.pinned ? "each side pinned to a core" : "not pinned");
     output.line(
         "%13s %12s%s",
         "bytes", test.unit, test.workload == Workload.TARGET ? "  ns, one at a time" : "");
     try (Buffers buffers = new Buffers(talk.domain)) {
       for (long size : sizes.isEmpty() ? test.defaultSizes() : sizes) {
-        Row row =
-            measure(talk, new PerfRun(talk, buffers, test, size, pieceBytes), size);
+        Row row = measure(talk, new PerfRun(talk, buffers, test, size, pieceBytes), size);
         report.rows.add(row);
         output.line(
             "%,13d %,12.3f%s",

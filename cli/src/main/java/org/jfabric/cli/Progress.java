@@ -27,6 +27,20 @@ final class Progress implements AutoCloseable {
                 .build();
   }
 
+  /** Names the step that is under way. */
+  void begin(String step) {
+    if (bar != null) {
+      bar.setExtraMessage(step);
+    }
+  }
+
+  /** Without a terminal, a line on standard error shows that a long run is alive. */
+  void logUnlessDrawn(String line) {
+    if (bar == null) {
+      System.err.println(line);
+    }
+  }
+
   void advance(long steps) {
     if (bar != null) {
       bar.stepBy(steps);

@@ -11,9 +11,9 @@ final class Server {
 
   private static final String COMPILING = "compiling";
 
-private static final String PIN = "pin";
+  private static final String PIN = "pin";
 
-private Server() {}
+  private Server() {}
 
   /** Pins the two sides to different cores of their host, and returns whether both are pinned. */
   static boolean pinBoth(Conversation talk) {
@@ -57,10 +57,10 @@ private Server() {}
   }
 
   private static void run(Conversation talk, Buffers buffers, String order) {
-        List<String> words = Splitter.on(' ').splitToList(order);
-        long size = Long.parseLong(words.get(1));
-        buffers.fit(size);
-        talk.tell(buffers.in().remoteKey().toString());
-        Workload.valueOf(words.get(0)).serve(talk, buffers, size, Long.parseLong(words.get(2)));
+    List<String> words = Splitter.on(' ').splitToList(order);
+    long size = Long.parseLong(words.get(1));
+    buffers.fit(size);
+    talk.tell(buffers.in().remoteKey().toString());
+    Workload.valueOf(words.get(0)).serve(talk, buffers, size, Long.parseLong(words.get(2)));
   }
 }

@@ -1,9 +1,10 @@
 package org.jfabric.cli;
 
 import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongToDoubleFunction;
-import java.lang.management.ManagementFactory;
+
 /**
  * Repeats a workload until both sides' compilers have finished with it. Its runs are short, so that
  * the compilers also see how one starts and ends.

@@ -31,6 +31,9 @@ public interface Endpoint extends AutoCloseable {
   /** Returns how many connections were dropped before they proved the secret. */
   long rejectedConnections();
 
+  /** Returns what is outstanding and what it waits for, peer by peer, as text for people. */
+  String dump();
+
   /** Sends a message. Its completion means that the buffer is free, not that it has arrived. */
   PostResult send(Peer to, MemoryRegion region, long offset, long length, long context);
 

@@ -12,7 +12,8 @@ final class RingReader {
   private final LinkContext context;
   private final ByteBuffer ring;
   private final Doorbell doorbell;
-  private int lap; private boolean wasEmpty;
+  private int lap;
+  private boolean wasEmpty;
   private int head = Ring.RECORDS;
   private int unpublished;
   private long answeredSleep;

@@ -14,9 +14,9 @@ final class RingWriter {
   private static final int HEADER_ROOM = 64;
 
   private static final int SHORT_FRAME_BYTES = 128;
- private static final byte[] ZEROS = new byte[1024];
+  private static final byte[] ZEROS = new byte[1024];
 
- private final RingFile file;
+  private final RingFile file;
   private final ByteBuffer ring;
   private final Doorbell doorbell;
 
@@ -31,9 +31,9 @@ final class RingWriter {
   private int roomEnd = end;
 
   /** From the tail to here, the ring holds only zeros. */
- private int zeroedEnd;
+  private int zeroedEnd;
 
- private int claimed;
+  private int claimed;
   private boolean refused;
   private boolean unannounced;
   private long answeredSleep;
@@ -62,10 +62,11 @@ final class RingWriter {
   void commit() {
     int next = tail + Ring.recordBytes(claimed);
     if (next >= zeroedEnd) {
- Ring.LONG.set(ring, next, 0L);
-}
+      Ring.LONG.set(ring, next, 0L);
+    }
     Ring.LONG.setRelease(ring, tail, (long) claimed);
-    tail = next; unannounced = true;
+    tail = next;
+    unannounced = true;
     if (claimed <= SHORT_FRAME_BYTES && zeroedEnd - next < SHORT_FRAME_BYTES) {
       zeroAhead();
     }
@@ -115,7 +116,8 @@ final class RingWriter {
     if (lapsBehind == 0 && needed > end - tail && needed <= head - Ring.RECORDS) {
       Ring.LONG.set(ring, Ring.RECORDS, 0L);
       Ring.LONG.setRelease(ring, tail, Ring.WRAP);
-      lap++; zeroedEnd = 0;
+      lap++;
+      zeroedEnd = 0;
       tail = Ring.RECORDS;
       roomEnd = head;
       unannounced = true;

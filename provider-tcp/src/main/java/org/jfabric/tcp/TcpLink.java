@@ -63,7 +63,7 @@ final class TcpLink implements Link, BulkPath {
   @Override
   public boolean poll() throws IOException {
     boolean wrote = writer.takeMoved();
- return reader.poll() || wrote;
+    return reader.poll() || wrote;
   }
 
   @Override

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.wire.Frame;
 import org.jfabric.spi.Link;
+
 /**
  * Short messages that are gathered into one {@link Frame#BUNDLE}. They share one call of the
  * provider, and over shared memory one wait for the other core's cache.

@@ -1,7 +1,7 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.api.Completions;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import org.jfabric.api.Completions;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
@@ -20,7 +20,7 @@ final class Completer {
 
   private boolean hasCounters;
 
-Completer(EngineQueue sends, EngineQueue receives, int unreadLimit) {
+  Completer(EngineQueue sends, EngineQueue receives, int unreadLimit) {
     this.sends = sends;
     this.receives = receives;
     this.unreadLimit = unreadLimit;
@@ -39,7 +39,8 @@ Completer(EngineQueue sends, EngineQueue receives, int unreadLimit) {
   }
 
   void bind(OperationKind kind, EngineCounter counter) {
-    counters[kind.ordinal()] = counter; hasCounters = true;
+    counters[kind.ordinal()] = counter;
+    hasCounters = true;
   }
 
   void succeeded(
@@ -83,6 +84,15 @@ Completer(EngineQueue sends, EngineQueue receives, int unreadLimit) {
   boolean count(OperationKind kind, boolean succeeded) {
     EngineCounter counter = hasCounters ? counters[kind.ordinal()] : null;
     return counter != null && counter.count(succeeded);
+  }
+
+  @Override
+  public String toString() {
+    return "unread completions: "
+        + sends.unreadSends()
+        + " of sends, "
+        + receives.unreadReceives()
+        + " of receives";
   }
 
   private EngineQueue queue(OperationKind kind) {

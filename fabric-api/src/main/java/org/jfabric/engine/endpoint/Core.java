@@ -1,13 +1,13 @@
 package org.jfabric.engine.endpoint;
 
-import java.util.List;
-import java.util.function.Predicate;
-import org.jfabric.api.Status;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.Status;
 import org.jfabric.engine.connect.ControlLoop;
 import org.jfabric.engine.memory.Regions;
 import org.jfabric.engine.progress.DomainLock;

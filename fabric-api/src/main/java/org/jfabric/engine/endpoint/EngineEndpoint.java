@@ -117,6 +117,17 @@ public final class EngineEndpoint extends EndpointForms {
   }
 
   @Override
+  public String dump() {
+    StringBuilder text = new StringBuilder(this + "\n");
+    core.locked(
+        () -> {
+          text.append("  ").append(core.completer).append("; ").append(core.receives).append('\n');
+          peers.describe().forEach(line -> text.append("  ").append(line).append('\n'));
+        });
+    return text.toString();
+  }
+
+  @Override
   public void count(Counter counter, OperationKind... kinds) {
     List<OperationKind> counted = List.of(kinds);
     checkArgument(

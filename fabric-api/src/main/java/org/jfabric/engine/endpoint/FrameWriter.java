@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts frames on a wire, with the credit that is owed, and remembers whether the wire was full. */
 final class FrameWriter {
   private final Wire wire;
- private final Bundle bundle;
+  private final Bundle bundle;
   private final ReceiveCredits inbound;
 
   /** Whether a frame had to wait since this was last cleared. */
@@ -20,7 +20,7 @@ final class FrameWriter {
   long bytesWritten;
 
   FrameWriter(Wire wire, ReceiveCredits inbound, Bundle bundle) {
- this.bundle = bundle;
+    this.bundle = bundle;
     this.wire = wire;
     this.inbound = inbound;
   }
@@ -30,8 +30,11 @@ final class FrameWriter {
     return sendBundle() ? claim(kind, flags, length) : null;
   }
 
-  /** Writes the gathered messages, which go before any later frame. Returns whether none is left. */
-  @CanIgnoreReturnValue boolean sendBundle() {
+  /**
+   * Writes the gathered messages, which go before any later frame. Returns whether none is left.
+   */
+  @CanIgnoreReturnValue
+  boolean sendBundle() {
     if (bundle.isEmpty()) {
       return true;
     }

@@ -1,13 +1,12 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.api.Endpoint;
-import org.jfabric.engine.flow.ReceiveCredits;
 import static com.google.common.base.Preconditions.checkState;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
+import org.jfabric.engine.flow.ReceiveCredits;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Span;
 import org.jfabric.engine.wire.Frame;
@@ -20,8 +19,8 @@ final class Inbox {
   private final RemotePeer peer;
   private final Operations operations;
   private final Receives receives;
- private final ReceiveCredits credits;
- private final byte[] unbundled = new byte[Bundle.CAPACITY];
+  private final ReceiveCredits credits;
+  private final byte[] unbundled = new byte[Bundle.CAPACITY];
 
   /** Whether a bulk payload is on its way: a piece for {@link #filling}, or else of a write. */
   private boolean awaitsBulk;
@@ -31,7 +30,7 @@ final class Inbox {
   private int fillingLength;
 
   Inbox(Core core, Session session, RemotePeer peer, ReceiveCredits credits) {
- this.credits = credits;
+    this.credits = credits;
     this.session = session;
     this.peer = peer;
     operations = core.operations;
@@ -72,7 +71,9 @@ final class Inbox {
       } else {
         need(size - at, Frame.MESSAGE_BYTES);
         long header = Bytes.getLong(unbundled, at);
-        int length = Frame.headerBytes(Frame.MESSAGE_BYTES, Frame.flags(header)) + Bundle.payloadBytes(header);
+        int length =
+            Frame.headerBytes(Frame.MESSAGE_BYTES, Frame.flags(header))
+                + Bundle.payloadBytes(header);
         need(size - at, length);
         onMessage(Frame.flags(header), frame, start + at, length);
         at += Bundle.padded(length);
@@ -86,7 +87,9 @@ final class Inbox {
     int payloadBytes = length - headerBytes;
     credits.chargeMessage(payloadBytes);
     long data = Frame.has(flags, Frame.FLAG_EXTRA) ? Bytes.getLong(frame, at + Frame.DATA) : 0;
-    if (session.isLeaving() || receives.onMessage(peer, flags, tag(flags, frame, at), data, frame, at + headerBytes, payloadBytes)) {
+    if (session.isLeaving()
+        || receives.onMessage(
+            peer, flags, tag(flags, frame, at), data, frame, at + headerBytes, payloadBytes)) {
       credits.oweMessage(payloadBytes);
     }
   }

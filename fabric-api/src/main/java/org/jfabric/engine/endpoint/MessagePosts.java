@@ -1,6 +1,5 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.engine.wire.Frame;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
 /** Posts of sends and receives. A message that can leave at once never becomes an operation. */
@@ -163,7 +163,7 @@ final class MessagePosts extends Posts {
     lock.lock();
     try {
       receives.indexRecent();
- Operation operation = core.operations.cancellable(context);
+      Operation operation = core.operations.cancellable(context);
       if (operation == null) {
         return false;
       }
@@ -179,7 +179,8 @@ final class MessagePosts extends Posts {
     }
   }
 
-  private boolean injectDirectly(RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
+  private boolean injectDirectly(
+      RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
     Session session = directSession(peer);
     if (session == null) {
       return false;
@@ -197,13 +198,17 @@ final class MessagePosts extends Posts {
     return session.sent();
   }
 
-  private boolean sendDirectly(RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
+  private boolean sendDirectly(
+      RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
     Session session = directSession(peer);
     if (session == null) {
       return false;
     }
     try {
-      int at = length <= Endpoint.MAX_INJECT_BYTES && !Frame.has(flags, Frame.FLAG_CONFIRM) ? session.gather((int) length, flags, tag, data) : Bundle.NO_ROOM;
+      int at =
+          length <= Endpoint.MAX_INJECT_BYTES && !Frame.has(flags, Frame.FLAG_CONFIRM)
+              ? session.gather((int) length, flags, tag, data)
+              : Bundle.NO_ROOM;
       if (at == Bundle.NO_ROOM) {
         return sendAlone(session, region, offset, length, flags, tag, data);
       }
@@ -215,7 +220,8 @@ final class MessagePosts extends Posts {
     }
   }
 
-  private static boolean sendAlone(Session session, Region region, long offset, long length, int flags, long tag, long data) {
+  private static boolean sendAlone(
+      Session session, Region region, long offset, long length, int flags, long tag, long data) {
     ByteBuffer frame = session.beginDirect(length, flags, tag, data);
     if (frame == null) {
       return false;

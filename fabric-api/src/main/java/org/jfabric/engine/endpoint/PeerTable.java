@@ -8,7 +8,9 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
 import org.jfabric.api.EndpointOptions;
@@ -238,6 +240,20 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
     }
   }
 
+  /** Returns a line for each peer. */
+  List<String> describe() {
+    Map<RemotePeer, Long> started =
+        core
+            .operations
+            .select(operation -> operation.stage > Operation.PENDING && operation.peer != null)
+            .stream()
+            .collect(
+                Collectors.groupingBy(
+                    operation -> requireNonNull(operation.peer).canonical(),
+                    Collectors.counting()));
+    return present.stream().map(peer -> peer.describe(started.getOrDefault(peer, 0L))).toList();
+  }
+
   /** A peer that had gone no longer holds anything. */
   void onForgotten() {
     goneButHeld--;
@@ -325,7 +341,7 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
       if (operation.injected && !afterLostWrite) {
         peer.pending.add(operation);
       } else if (operation.stage == Operation.UNMATCHED || operation.stage == Operation.PENDING) {
- core.fail(operation, Status.CANCELLED, message);
+        core.fail(operation, Status.CANCELLED, message);
       }
     }
     if (peer.session != null) {
@@ -364,8 +380,7 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
 
   /** Hands all that a hand-written peer had to the one that it turned out to be. */
   private void merge(RemotePeer alias, RemotePeer real) {
-    List<Operation> receives =
-        core.select(operation -> operation.stage == Operation.UNMATCHED);
+    List<Operation> receives = core.select(operation -> operation.stage == Operation.UNMATCHED);
     List<Operation> moved =
         core.select(
             operation -> operation.belongsTo(alias) && operation.kind != OperationKind.RECEIVE);

@@ -1,11 +1,11 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.engine.progress.DomainLock;
-import org.jfabric.engine.memory.Regions;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Pieces;
 import org.jfabric.api.PostResult;
 import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.memory.Regions;
+import org.jfabric.engine.progress.DomainLock;
 
 /** What every post checks. Its subclasses' methods take the lock. */
 abstract class Posts {
@@ -13,11 +13,18 @@ abstract class Posts {
   final PeerTable peers;
 
   // The core's, kept here because each load after the lock's compare-and-set is waited for.
-  final DomainLock lock; final Regions regions; final Completer completer; final Receives receives;
+  final DomainLock lock;
+  final Regions regions;
+  final Completer completer;
+  final Receives receives;
 
   Posts(Core core, PeerTable peers) {
     this.core = core;
-    this.peers = peers; lock = core.lock; regions = core.regions; completer = core.completer; receives = core.receives;
+    this.peers = peers;
+    lock = core.lock;
+    regions = core.regions;
+    completer = core.completer;
+    receives = core.receives;
   }
 
   /** Returns whether there is room for another operation to this peer, and if so connects. */

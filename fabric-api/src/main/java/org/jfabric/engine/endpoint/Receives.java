@@ -1,12 +1,10 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.api.Completions;
-import org.jfabric.engine.memory.Region;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
-import java.util.function.Predicate;
+import org.jfabric.api.Completions;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
@@ -15,6 +13,7 @@ import org.jfabric.engine.match.MatchKey;
 import org.jfabric.engine.match.PostedReceives;
 import org.jfabric.engine.match.UnmatchedMessages;
 import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ final class Receives {
   private final PostedReceives posted = new PostedReceives();
   private final UnmatchedMessages unmatched = new UnmatchedMessages();
   private final RecentReceives recent = new RecentReceives();
- private int postedForAny;
+  private int postedForAny;
 
   Receives(Operations operations, Completer completer, int limit) {
     this.operations = operations;
@@ -39,9 +38,18 @@ final class Receives {
     return (source == null ? postedForAny : source.canonical().postedReceives) >= limit;
   }
 
-  void post(@Nullable RemotePeer from, Region region, long offset, long length, int flags, long tag, long ignoreMask, long context) {
+  void post(
+      @Nullable RemotePeer from,
+      Region region,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
     long key = key(from, flags);
-    if (unmatched.find(key, tag, ignoreMask) == null && (from == null || !from.canonical().hasEnded())) {
+    if (unmatched.find(key, tag, ignoreMask) == null
+        && (from == null || !from.canonical().hasEnded())) {
       recent.add().set(from, region, offset, length, key, flags, tag, ignoreMask, context);
       count(from, 1);
     } else {
@@ -71,19 +79,28 @@ final class Receives {
   }
 
   /** Takes a whole message, and returns whether a receive was waiting for it. */
-  boolean onMessage(RemotePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+  boolean onMessage(
+      RemotePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
     long key = MatchKey.of(sender.number, Frame.has(flags, Frame.FLAG_TAGGED));
     Operation indexed = posted.isEmpty() ? null : takeIndexed(key, tag);
     RecentReceives.Entry receive = indexed == null ? firstRecentFor(key, tag) : null;
     if (receive == null || length > receive.length) {
-      return deliver(indexed == null ? match(key, tag) : indexed, sender, flags, tag, data, frame, at, length);
+      return deliver(
+          indexed == null ? match(key, tag) : indexed, sender, flags, tag, data, frame, at, length);
     }
     receive.region().copyFrom(receive.offset, frame, at, length);
     RemotePeer from = receive.from;
     long context = receive.context;
     count(from, -1);
     recent.removeFirst();
-    completer.succeeded(OperationKind.RECEIVE, context, from == null ? sender : from, tag, length, Frame.has(flags, Frame.FLAG_EXTRA), data);
+    completer.succeeded(
+        OperationKind.RECEIVE,
+        context,
+        from == null ? sender : from,
+        tag,
+        length,
+        Frame.has(flags, Frame.FLAG_EXTRA),
+        data);
     return true;
   }
 
@@ -103,9 +120,25 @@ final class Receives {
       forAny += receive.from == null ? 1 : 0;
       Peer source = receive.from == null ? sender : receive.from;
       if (batch != null) {
-        batch.add(OperationKind.RECEIVE, Status.OK, "", receive.context, source, receive.messageTag, receive.messageLength, false, 0);
+        batch.add(
+            OperationKind.RECEIVE,
+            Status.OK,
+            "",
+            receive.context,
+            source,
+            receive.messageTag,
+            receive.messageLength,
+            false,
+            0);
       } else {
-        completer.succeeded(OperationKind.RECEIVE, receive.context, source, receive.messageTag, receive.messageLength, false, 0);
+        completer.succeeded(
+            OperationKind.RECEIVE,
+            receive.context,
+            source,
+            receive.messageTag,
+            receive.messageLength,
+            false,
+            0);
       }
       receive.region().unpin();
     }
@@ -120,16 +153,24 @@ final class Receives {
     return recent.endOfRun;
   }
 
-  private boolean deliver(@Nullable Operation receive, RemotePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+  private boolean deliver(
+      @Nullable Operation receive,
+      RemotePeer sender,
+      int flags,
+      long tag,
+      long data,
+      ByteBuffer frame,
+      int at,
+      int length) {
     if (receive == null) {
       Arrival arrival = keep(sender, flags, tag, data, length, Arrival.WHOLE);
       Bytes.copy(frame, at, arrival.payload, 0, length);
       return false;
     }
     if (receive.peer == null) {
- receive.peer = sender; // If the copy fails, it ends with that peer.
-}
- receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
+      receive.peer = sender; // If the copy fails, it ends with that peer.
+    }
+    receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
     complete(receive, sender, tag, length, flags, data);
     return true;
   }
@@ -227,7 +268,16 @@ final class Receives {
 
   private void indexOldestRecent() {
     RecentReceives.Entry entry = recent.first();
-    index(start(entry.from, entry.region(), entry.offset, entry.length, entry.flags, entry.tag, entry.ignoreMask, entry.context));
+    index(
+        start(
+            entry.from,
+            entry.region(),
+            entry.offset,
+            entry.length,
+            entry.flags,
+            entry.tag,
+            entry.ignoreMask,
+            entry.context));
     recent.removeFirst();
   }
 
@@ -236,7 +286,15 @@ final class Receives {
     posted.add(receive.id, key(receive.peer, receive.flags), receive.tag, receive.ignoreMask);
   }
 
-  private Operation start(@Nullable RemotePeer from, Region region, long offset, long length, int flags, long tag, long ignoreMask, long context) {
+  private Operation start(
+      @Nullable RemotePeer from,
+      Region region,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
     Operation receive = operations.start(OperationKind.RECEIVE, from, context, tag, flags);
     receive.ignoreMask = ignoreMask;
     receive.span.add(region, offset, length, 0);
@@ -244,16 +302,16 @@ final class Receives {
   }
 
   private static long key(@Nullable RemotePeer source, int flags) {
-    return MatchKey.of(source == null ? MatchKey.ANY_SOURCE : source.canonical().number, Frame.has(flags, Frame.FLAG_TAGGED));
+    return MatchKey.of(
+        source == null ? MatchKey.ANY_SOURCE : source.canonical().number,
+        Frame.has(flags, Frame.FLAG_TAGGED));
   }
 
   @CanIgnoreReturnValue
   private Arrival keep(
       RemotePeer source, int flags, long tag, long data, long length, int offerHandle) {
     Arrival arrival =
-        unmatched.add(key(source, flags),
-            tag,
-            offerHandle == Arrival.WHOLE ? (int) length : 0);
+        unmatched.add(key(source, flags), tag, offerHandle == Arrival.WHOLE ? (int) length : 0);
     if (arrival.source != source) {
       arrival.source = source;
     }
@@ -316,6 +374,11 @@ final class Receives {
     } else {
       source.canonical().postedReceives += change;
     }
+  }
+
+  @Override
+  public String toString() {
+    return postedForAny + " receives posted for any source";
   }
 
   private static String truncation(Operation receive, long length) {

@@ -1,13 +1,15 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.engine.memory.Bytes;
-import org.jfabric.api.Endpoint;
-import org.jfabric.engine.wire.Frame;
-import java.util.Arrays;
-import org.jfabric.engine.match.MatchKey;
-import org.jspecify.annotations.Nullable;
-import org.jfabric.engine.memory.Region;
 import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import org.jfabric.api.Endpoint;
+import org.jfabric.engine.match.MatchKey;
+import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.wire.Frame;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The newest receives, in the order posted. Messages mostly come in that order too, so a receive
  * stays in this light form, with no operation and no hashing, until a message passes it by.
@@ -21,10 +23,22 @@ final class RecentReceives {
     int flags;
     long tag;
     long ignoreMask;
-    long context; long messageTag; int messageLength; private @Nullable Region region;
+    long context;
+    long messageTag;
+    int messageLength;
+    private @Nullable Region region;
     private long key;
 
-    void set(@Nullable RemotePeer from, Region region, long offset, long length, long key, int flags, long tag, long ignoreMask, long context) {
+    void set(
+        @Nullable RemotePeer from,
+        Region region,
+        long offset,
+        long length,
+        long key,
+        int flags,
+        long tag,
+        long ignoreMask,
+        long context) {
       if (this.from != from) { // Storing only what differs avoids the GC's write barrier.
         this.from = from;
       }
@@ -52,7 +66,8 @@ final class RecentReceives {
 
   private Entry[] ring = {new Entry()};
   private int head;
-  private int size; int endOfRun;
+  private int size;
+  int endOfRun;
 
   boolean isEmpty() {
     return size == 0;
@@ -85,7 +100,11 @@ final class RecentReceives {
       int length = Bundle.payloadBytes(header);
       int payloadAt = at + Frame.MESSAGE_BYTES;
       Entry entry = get(count);
-      if (flags > Frame.FLAG_TAGGED || length > Endpoint.MAX_INJECT_BYTES || length > end - payloadAt || length > entry.length || !entry.takes(MatchKey.of(sender, flags != 0), tag)) {
+      if (flags > Frame.FLAG_TAGGED
+          || length > Endpoint.MAX_INJECT_BYTES
+          || length > end - payloadAt
+          || length > entry.length
+          || !entry.takes(MatchKey.of(sender, flags != 0), tag)) {
         break;
       }
       entry.messageTag = tag;

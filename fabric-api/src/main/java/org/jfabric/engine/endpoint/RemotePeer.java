@@ -74,6 +74,26 @@ final class RemotePeer implements Notifier {
     }
   }
 
+  String describe(long started) {
+    return this
+        + " "
+        + state
+        + ": pending "
+        + pending.messages.size()
+        + " sends and "
+        + pending.requests.size()
+        + " requests; "
+        + started
+        + " operations under way; "
+        + postedReceives
+        + " receives posted; "
+        + held
+        + " messages held"
+        + (session == null
+            ? ""
+            : "; " + session.outbound + (session.writer.blocked ? "; the link is full" : ""));
+  }
+
   @Override
   public void onNotificationRead() {
     if (session != null) {

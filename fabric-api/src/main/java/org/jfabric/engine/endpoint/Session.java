@@ -25,7 +25,7 @@ final class Session {
   private static final int PUMP_BYTES = 512 * 1024;
 
   final Wire wire;
- final Bundle bundle = new Bundle();
+  final Bundle bundle = new Bundle();
   final SendCredits outbound;
   final ReceiveCredits inbound;
   final FrameWriter writer;
@@ -121,7 +121,7 @@ final class Session {
 
   /** Sends what it can of the pending queue, after a post. */
   void kick() {
- bundle.close();
+    bundle.close();
     if (!started || wire.isBroken()) {
       return;
     }
@@ -156,7 +156,7 @@ final class Session {
 
   /** Has the next poll send whatever has become due. */
   void wake() {
- bundle.close();
+    bundle.close();
     needsPump = true;
     reactor.schedule(wire);
   }
@@ -198,7 +198,8 @@ final class Session {
     writer.blocked = false;
     long before = writer.bytesWritten;
     writer.sendBundle();
- if (leaving) { pumpFarewell();
+    if (leaving) {
+      pumpFarewell();
     } else {
       pumpLanes(before + PUMP_BYTES);
     }

@@ -22,15 +22,16 @@ public final class ReceiveCredits {
   }
 
   public void chargeEnvelopes(int count) {
- envelopesLeft -= count;
- Violation.unless(envelopesLeft >= 0, "a message without credit");
-}
+    envelopesLeft -= count;
+    Violation.unless(envelopesLeft >= 0, "a message without credit");
+  }
 
-public void oweEnvelopes(int count) {
- envelopesOwed += count;
-}
+  public void oweEnvelopes(int count) {
+    envelopesOwed += count;
+  }
 
-public void chargeMessage(int payloadBytes) { chargeEnvelopes(1);
+  public void chargeMessage(int payloadBytes) {
+    chargeEnvelopes(1);
     if (Grant.eagerCost(payloadBytes) != 0) {
       eagerBytesLeft -= payloadBytes;
       Violation.unless(eagerBytesLeft >= 0, "a payload without credit");
@@ -41,8 +42,8 @@ public void chargeMessage(int payloadBytes) { chargeEnvelopes(1);
   public void oweMessage(int payloadBytes) {
     envelopesOwed++;
     if (Grant.eagerCost(payloadBytes) != 0) {
- eagerBytesOwed += payloadBytes;
-}
+      eagerBytesOwed += payloadBytes;
+    }
   }
 
   public void chargeRequest() {

@@ -27,10 +27,10 @@ public final class SendCredits {
   }
 
   public void spendEnvelope() {
- envelopes--;
-}
+    envelopes--;
+  }
 
-public void spendMessage(int payloadBytes) {
+  public void spendMessage(int payloadBytes) {
     envelopes--;
     eagerBytes -= Grant.eagerCost(payloadBytes);
   }
@@ -73,5 +73,18 @@ public void spendMessage(int payloadBytes) {
         count >= 0 && count <= grant.requests() - notifications,
         "more notification credit than it owed");
     notifications += count;
+  }
+
+  @Override
+  public String toString() {
+    return "credit for "
+        + envelopes
+        + " messages, "
+        + eagerBytes
+        + " bytes, "
+        + requests
+        + " requests and "
+        + notifications
+        + " notifications";
   }
 }

@@ -37,7 +37,7 @@ final class Chains {
 
   static int hash(long key, long tag) {
     long mixed = (tag + key * 0x632BE59BD9B4E019L) * 0x9E3779B97F4A7C15L;
-    return (int) ((mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L >>> 32);
+    return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L) >>> 32);
   }
 
   boolean isEmpty() {

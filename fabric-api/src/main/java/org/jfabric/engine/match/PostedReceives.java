@@ -18,15 +18,16 @@ public final class PostedReceives {
   private final Chains exact = Chains.table();
   private final Chains masked = Chains.list();
   private long[] entries = new long[16 * WORDS];
-  private long posts; private int size;
+  private long posts;
+  private int size;
   private int anySourceCount;
   private int directedCount;
 
   public boolean isEmpty() {
- return size == 0;
-}
+    return size == 0;
+  }
 
-public void add(int id, long key, long tag, long ignoreMask) {
+  public void add(int id, long key, long tag, long ignoreMask) {
     int at = id * WORDS;
     if (at >= entries.length) {
       entries = Arrays.copyOf(entries, 2 * at);
@@ -34,7 +35,8 @@ public void add(int id, long key, long tag, long ignoreMask) {
     entries[at + KEY] = key;
     entries[at + TAG] = tag;
     entries[at + MASK] = ignoreMask;
-    entries[at + AGE] = posts++; size++;
+    entries[at + AGE] = posts++;
+    size++;
     if (ignoreMask == 0) {
       exact.append(id, Chains.hash(key, tag));
       count(key, 1);
@@ -58,7 +60,8 @@ public void add(int id, long key, long tag, long ignoreMask) {
     return oldest;
   }
 
-  public void remove(int id) { size--;
+  public void remove(int id) {
+    size--;
     if (entries[id * WORDS + MASK] == 0) {
       exact.remove(id);
       count(entries[id * WORDS + KEY], -1);

@@ -23,7 +23,8 @@ public final class UnmatchedMessages {
   private final List<Arrival> entries = new ArrayList<>();
   private final List<Deque<byte[]>> spare = new ArrayList<>();
   private int[] freeIds = new int[16];
-  private int freeCount; private int created;
+  private int freeCount;
+  private int created;
 
   public UnmatchedMessages() {
     for (int power = 0; power < Integer.SIZE; power++) {
@@ -52,9 +53,9 @@ public final class UnmatchedMessages {
   /** Returns the oldest message that this receive takes. */
   public @Nullable Arrival find(long receiveKey, long tag, long ignoreMask) {
     return freeCount == created ? null : search(receiveKey, tag, ignoreMask);
-}
+  }
 
-private @Nullable Arrival search(long receiveKey, long tag, long ignoreMask) {
+  private @Nullable Arrival search(long receiveKey, long tag, long ignoreMask) {
     Chains chains =
         ignoreMask != 0 ? byArrival : MatchKey.hasAnySource(receiveKey) ? byTag : bySourceAndTag;
     for (int id = chains.first(Chains.hash(receiveKey, tag));
@@ -98,7 +99,8 @@ private @Nullable Arrival search(long receiveKey, long tag, long ignoreMask) {
     if (created == freeIds.length) {
       freeIds = new int[2 * freeIds.length];
     }
-    entries.add(new Arrival(created)); freeIds[freeCount++] = created++;
+    entries.add(new Arrival(created));
+    freeIds[freeCount++] = created++;
   }
 
   private byte[] array(int bytes) {

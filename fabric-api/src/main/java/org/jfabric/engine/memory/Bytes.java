@@ -33,14 +33,14 @@ public final class Bytes {
   }
 
   public static long getLong(byte[] array, int at) {
- return (long) ARRAY_LONG.get(array, at);
-}
+    return (long) ARRAY_LONG.get(array, at);
+  }
 
-public static void putLong(byte[] array, int at, long value) {
- ARRAY_LONG.set(array, at, value);
-}
+  public static void putLong(byte[] array, int at, long value) {
+    ARRAY_LONG.set(array, at, value);
+  }
 
-/** Copies between buffers. One word, the commonest payload, skips the bulk copy's set-up. */
+  /** Copies between buffers. One word, the commonest payload, skips the bulk copy's set-up. */
   public static void copy(ByteBuffer from, int fromAt, ByteBuffer to, int toAt, int length) {
     if (length == Long.BYTES) {
       putLong(to, toAt, getLong(from, fromAt));

@@ -51,11 +51,11 @@ public final class Region extends RegionAccessors {
   private @Nullable Set<Region> windows;
   private @Nullable CompletableFuture<Void> whenReleased;
   private @Nullable EngineCounter remoteWrites;
-  
-/** The storage's buffer if it has only one, which saves each message a search. */
- private @Nullable ByteBuffer only;
 
-private volatile boolean closed;
+  /** The storage's buffer if it has only one, which saves each message a search. */
+  private @Nullable ByteBuffer only;
+
+  private volatile boolean closed;
   private boolean isReleased;
   private int pins;
   private int remotePins;
@@ -72,7 +72,8 @@ private volatile boolean closed;
     this.owner = owner;
     this.parent = parent;
     this.rights = rights;
-    this.secret = secret; this.only = storage.only();
+    this.secret = secret;
+    this.only = storage.only();
     this.accessors = storage.origin == Storage.Origin.ALLOCATED ? null : new AtomicInteger();
   }
 
@@ -295,7 +296,8 @@ private volatile boolean closed;
 
   private void releaseIfUnused() {
     for (Region next = this; next != null && next.isUnused(); next = next.parent) {
-      next.isReleased = true; next.only = null;
+      next.isReleased = true;
+      next.only = null;
       if (next.parent == null) {
         owner.reclaim(storage);
       } else {

@@ -1,8 +1,8 @@
 package org.jfabric.engine.memory;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row of chunks as one run of bytes, which a region and its windows share. Callers check bounds.
@@ -59,11 +59,11 @@ final class Storage {
   }
 
   @Nullable ByteBuffer only() {
- Chunk[] row = chunks;
- return row.length == 1 ? row[0].buffer : null;
-}
+    Chunk[] row = chunks;
+    return row.length == 1 ? row[0].buffer : null;
+  }
 
-Chunk chunkAt(long position) {
+  Chunk chunkAt(long position) {
     Chunk[] row = chunks;
     return row.length == 1 ? row[0] : search(row, position);
   }

@@ -96,20 +96,19 @@ public final class ProgressThread {
   private void serve(long seen) {
     long quietSince = 0;
     boolean moved = true;
-    
+
     for (long polls = 1; isNeeded(seen); polls++) {
       moved |= reactor.poll();
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         if (moved) {
-          
+
           quietSince = now;
           moved = false;
-          
+
         } else if (now - quietSince >= spin.nanos(now)) {
           reactor.sleep(0);
           spin.slept(now, System.nanoTime());
-          
         }
       }
       lock.giveWay();

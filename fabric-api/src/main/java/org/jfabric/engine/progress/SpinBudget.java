@@ -20,26 +20,33 @@ final class SpinBudget {
   private static final long IDLE_NANOS = 3_000_000;
   private static final int FAILURES_TO_GIVE_UP = 12;
   private static final int FIRST_RETRY = 256;
- private static final int LAST_RETRY = 16_384;
+  private static final int LAST_RETRY = 16_384;
 
   private long awakeSince = System.nanoTime();
-  private int failures; private int retryAt = FIRST_RETRY;
+  private int failures;
+  private int retryAt = FIRST_RETRY;
   private boolean wasIdle = true;
 
   long nanos(long now) {
     if (now - awakeSince >= AWAKE_TO_EARN_NANOS && !wasIdle) {
       return EARNED_NANOS;
     }
-    return failures >= FAILURES_TO_GIVE_UP ? SHORTEST_NANOS : wasIdle ? AFTER_IDLE_NANOS : PARTING_NANOS;
+    return failures >= FAILURES_TO_GIVE_UP
+        ? SHORTEST_NANOS
+        : wasIdle ? AFTER_IDLE_NANOS : PARTING_NANOS;
   }
 
   /** Notes a spin that ended in a sleep. A long one says only that little is going on. */
   void slept(long from, long to) {
     if (from - awakeSince >= AWAKE_TO_EARN_NANOS) {
-      failures = 0; retryAt = FIRST_RETRY; }
+      failures = 0;
+      retryAt = FIRST_RETRY;
+    }
     awakeSince = to;
     wasIdle = to - from >= IDLE_NANOS;
-    if (!wasIdle && ++failures == retryAt) { failures = 0; retryAt = Math.min(2 * retryAt, LAST_RETRY);
+    if (!wasIdle && ++failures == retryAt) {
+      failures = 0;
+      retryAt = Math.min(2 * retryAt, LAST_RETRY);
     }
   }
 

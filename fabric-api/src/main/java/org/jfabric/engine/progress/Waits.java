@@ -31,8 +31,11 @@ public final class Waits {
   }
 
   /** Returns a timeout in nanoseconds; a negative one as 0 and a huge one as a century. */
-  @SuppressWarnings("JavaDurationGetSecondsGetNano") public static long nanos(Duration timeout) {
-    return timeout.isNegative() ? 0 : Math.min(timeout.getSeconds(), FOREVER_SECONDS) * 1_000_000_000 + timeout.getNano();
+  @SuppressWarnings("JavaDurationGetSecondsGetNano")
+  public static long nanos(Duration timeout) {
+    return timeout.isNegative()
+        ? 0
+        : Math.min(timeout.getSeconds(), FOREVER_SECONDS) * 1_000_000_000 + timeout.getNano();
   }
 
   /** Polls for the application, which keeps the progress thread away. */
@@ -61,18 +64,20 @@ public final class Waits {
     long deadline = 0;
     long quietSince = 0;
     boolean moved = true;
-    
+
     for (long polls = 1; ; polls++) {
       lock.giveWay();
       moved |= poll();
       if (target.isReady(argument)) {
-        
+
         return;
       }
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         deadline = polls == SpinBudget.POLLS_PER_LOOK ? now + timeoutNanos : deadline;
-        if (now - deadline >= 0 || Thread.currentThread().isInterrupted()) { spin.timedOut(); return;
+        if (now - deadline >= 0 || Thread.currentThread().isInterrupted()) {
+          spin.timedOut();
+          return;
         }
         if (moved) {
           quietSince = now;
@@ -81,7 +86,6 @@ public final class Waits {
         if (now - quietSince >= spin.nanos(now)) {
           sleep(target, deadline - now);
           spin.slept(now, System.nanoTime());
-          
         }
       }
     }

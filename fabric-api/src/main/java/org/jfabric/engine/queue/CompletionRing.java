@@ -67,7 +67,10 @@ final class CompletionRing {
     int outcome = (int) words[at];
     OperationKind kind = KINDS[outcome & 0xff];
     Status status = STATUSES[outcome >> 8 & 0xff];
- into.add(kind, status, status == Status.OK ? "" : messages[slot],
+    into.add(
+        kind,
+        status,
+        status == Status.OK ? "" : messages[slot],
         words[at + 1],
         sources[slot],
         words[at + 2],

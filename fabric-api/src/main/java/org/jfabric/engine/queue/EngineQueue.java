@@ -1,6 +1,5 @@
 package org.jfabric.engine.queue;
 
-import org.jspecify.annotations.Nullable;
 import static com.google.common.base.Preconditions.checkState;
 
 import java.time.Duration;
@@ -13,6 +12,7 @@ import org.jfabric.api.Status;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Waitable;
 import org.jfabric.engine.progress.Waits;
+import org.jspecify.annotations.Nullable;
 
 /** The completion queue. The API's methods take the lock; the others are called under it. */
 public final class EngineQueue extends Waitable implements CompletionQueue {
@@ -21,8 +21,10 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
   private final Consumer<EngineQueue> closeEndpoints;
   private final Consumer<EngineQueue> onClosed;
   private final CompletionRing ring = new CompletionRing();
-  
-  /** The batch of a thread that is inside a read. While the ring is empty, it is filled directly. */
+
+  /**
+   * The batch of a thread that is inside a read. While the ring is empty, it is filled directly.
+   */
   private Completions batch = new Completions(1);
 
   private boolean batchIsLent;
@@ -144,7 +146,9 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
   }
 
   private void block(Completions into, boolean lent, long nanos) {
-    checkState(!endSeen, "The completion queue is closed and empty, so nothing more can come. Stop reading it.");
+    checkState(
+        !endSeen,
+        "The completion queue is closed and empty, so nothing more can come. Stop reading it.");
     if (signalKept) {
       signalKept = false;
     } else if (!closed) {
@@ -167,13 +171,18 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       } else if (kind == OperationKind.REMOTE_WRITE) {
         ((Notifier) source).onNotificationRead();
       } else {
-        unreadSends--; } }
+        unreadSends--;
+      }
+    }
   }
 
   /** The argument has the signals at the start, and in its low bit whether the batch is lent. */
   @Override
   protected boolean isReady(long reader) {
-    return ((reader & 1) != 0 && batch.size() > 0) || !ring.isEmpty() || signals != reader >> 1 || closed;
+    return ((reader & 1) != 0 && batch.size() > 0)
+        || !ring.isEmpty()
+        || signals != reader >> 1
+        || closed;
   }
 
   @Override

@@ -57,8 +57,8 @@ public final class Frame {
   public static final int FLUSH = 11;
 
   /**
-   * Short messages that were gathered. From offset 8, each is laid out as a {@link #MESSAGE} with its
-   * payload's length in place of the credit, and is padded to 8 bytes.
+   * Short messages that were gathered. From offset 8, each is laid out as a {@link #MESSAGE} with
+   * its payload's length in place of the credit, and is padded to 8 bytes.
    */
   public static final int BUNDLE = 12;
 

@@ -1,0 +1,14 @@
+/** The conformance kit, and providers that inject faults. */
+module org.jfabric.conformance {
+  requires com.google.common;
+  requires com.google.gson;
+  requires jdk.management;
+  requires transitive org.jfabric;
+  requires transitive org.junit.jupiter.api;
+
+  exports org.jfabric.conformance;
+  exports org.jfabric.conformance.fault;
+
+  opens org.jfabric.conformance.run to
+      com.google.gson;
+}

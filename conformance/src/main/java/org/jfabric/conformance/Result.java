@@ -1,0 +1,34 @@
+package org.jfabric.conformance;
+
+/**
+ * How one rule went on one provider.
+ *
+ * @param provider the provider's name
+ * @param id the rule's id in the contract, such as {@code MSG-1}
+ * @param title what the rule says
+ * @param outcome how it went
+ * @param reason why it failed or does not apply; empty if it passed
+ * @param details after a failure, both sides' state and output
+ * @param seconds how long it took
+ */
+public record Result(
+    String provider,
+    String id,
+    String title,
+    Outcome outcome,
+    String reason,
+    String details,
+    double seconds) {
+  /** How a rule can go. */
+  public enum Outcome {
+    PASSED,
+    FAILED,
+    /** The provider does not declare the capability, and using it was refused as it should be. */
+    UNDECLARED
+  }
+
+  /** Returns the part of the id before the hyphen. */
+  public String group() {
+    return id.substring(0, id.indexOf('-'));
+  }
+}

@@ -1,0 +1,92 @@
+package org.jfabric.conformance.fault;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jfabric.spi.BulkPath;
+import org.jfabric.spi.Link;
+import org.jspecify.annotations.Nullable;
+
+/** A link that is another one, to override a part of. It is also the other's bulk path. */
+public class ForwardingLink implements Link, BulkPath {
+  private final Link inner;
+
+  public ForwardingLink(Link inner) {
+    this.inner = inner;
+  }
+
+  @Override
+  public byte[] name() {
+    return inner.name();
+  }
+
+  @Override
+  public void connect(byte[] name) throws IOException {
+    inner.connect(name);
+  }
+
+  @Override
+  public int maxFrameBytes() {
+    return inner.maxFrameBytes();
+  }
+
+  @Override
+  public @Nullable ByteBuffer claim(int length) throws IOException {
+    return inner.claim(length);
+  }
+
+  @Override
+  public void commit() throws IOException {
+    inner.commit();
+  }
+
+  @Override
+  public void commit(Registration memory, int offset, int length) throws IOException {
+    innerBulk().commit(memory, offset, length);
+  }
+
+  @Override
+  public boolean flush() throws IOException {
+    return inner.flush();
+  }
+
+  @Override
+  public boolean poll() throws IOException {
+    return inner.poll();
+  }
+
+  @Override
+  public boolean arm() throws IOException {
+    return inner.arm();
+  }
+
+  @Override
+  public @Nullable BulkPath bulk() {
+    return inner.bulk() == null ? null : this;
+  }
+
+  @Override
+  public int minBytes() {
+    return innerBulk().minBytes();
+  }
+
+  @Override
+  public Registration register(ByteBuffer memory) throws IOException {
+    return innerBulk().register(memory);
+  }
+
+  @Override
+  public void receive(Registration memory, int offset, int length) throws IOException {
+    innerBulk().receive(memory, offset, length);
+  }
+
+  @Override
+  public void close() throws IOException {
+    inner.close();
+  }
+
+  private BulkPath innerBulk() {
+    return requireNonNull(inner.bulk());
+  }
+}

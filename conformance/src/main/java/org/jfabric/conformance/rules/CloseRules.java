@@ -1,0 +1,216 @@
+package org.jfabric.conformance.rules;
+
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.FabricException;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Pieces;
+import org.jfabric.api.Status;
+import org.jfabric.conformance.stage.Node;
+import org.jfabric.conformance.stage.Patterns;
+import org.jfabric.conformance.stage.Rule;
+import org.jfabric.conformance.stage.Script;
+import org.jfabric.conformance.stage.Side;
+
+/** Closing, removing peers, and misuse. */
+final class CloseRules {
+  private CloseRules() {}
+
+  private static EndpointOptions lingering(Side side) {
+    return side.options().with(EndpointOptions.LINGER, side.deadline());
+  }
+
+  @Rule("CLOSE-1")
+  static Script closingLosesNoCompletedSend() {
+    int count = 200;
+    return Script.pair(
+        side -> {
+          try (Node node = side.link(lingering(side))) {
+            side.meet();
+            MemoryRegion region = node.filled(8000L + count, 0);
+            node.ok(
+                IntStream.range(0, count)
+                    .mapToObj(
+                        i ->
+                            node.post(
+                                context ->
+                                    node.endpoint.sendTagged(
+                                        node.peer, region, i, 8000, 1, context)))
+                    .toList());
+          }
+          side.meet();
+        },
+        side -> {
+          Node node = side.link();
+          MemoryRegion noise = node.domain.allocate(8);
+          side.meet();
+          Status status = Status.OK;
+          while (status == Status.OK) {
+            status = node.ends(node.send(noise, 8, 9), Status.OK, Status.PEER_CLOSED).status();
+          }
+          side.meet();
+          IntStream.range(0, count).forEach(i -> node.receivePattern(8000, 1, i));
+        });
+  }
+
+  @Rule("CLOSE-2")
+  static Script injectsBeforeACloseArriveEvenIfTheLinkIsNotUpYet() {
+    return Script.pair(
+        side -> {
+          try (Node node = side.join(lingering(side))) {
+            MemoryRegion region = node.filled(200, 0);
+            IntStream.range(0, 100)
+                .forEach(
+                    i ->
+                        node.postSilent(
+                            () -> node.endpoint.injectTagged(node.peer, region, i, 100, 1)));
+          }
+          side.meet();
+        },
+        side -> {
+          Node node = side.join();
+          side.meet();
+          IntStream.range(0, 100).forEach(i -> node.receivePattern(100, 1, i));
+        });
+  }
+
+  @Rule("CLOSE-3")
+  static Script closingInAnyOrderCancelsWhatIsOutstanding() {
+    return Script.pair(
+        side -> {
+          for (int first = 0; first < 4; first++) {
+            Node node = side.link(lingering(side));
+            MemoryRegion region = node.domain.allocate(1 << 20);
+            List<Long> posts =
+                List.of(
+                    node.receive(region, 8, 1),
+                    node.send(region, 1 << 20, 1),
+                    node.post(context -> node.endpoint.receive(Peer.ANY, region, 0, 8, context)),
+                    node.post(context -> node.endpoint.flush(node.peer, context)));
+            List<AutoCloseable> parts = List.of(node.domain, node.queue, node.endpoint, region);
+            for (int i = 0; i < 8; i++) {
+              parts.get((first + i) % 4).close();
+            }
+            posts.forEach(context -> node.ends(context, Status.CANCELLED));
+            assertTrue(region.released().isDone());
+          }
+        },
+        side -> {
+          for (int first = 0; first < 4; first++) {
+            Node node = side.link();
+            node.ends(node.receive(node.domain.allocate(8), 8, 2), Status.PEER_CLOSED);
+          }
+        });
+  }
+
+  @Rule("CLOSE-4")
+  static Script aRemovedPeerIsToldAndCanBeInsertedAgain() {
+    return Script.pair(
+        side -> {
+          Node node = side.link(lingering(side));
+          MemoryRegion region = node.domain.allocate(8);
+          for (int round = 0; round < 5; round++) {
+            long receive = node.receive(region, 8, 1);
+            node.sendPattern(8, 2, round);
+            node.endpoint.addressVector().remove(node.peer);
+            node.endpoint.addressVector().remove(node.peer);
+            node.ends(receive, Status.CANCELLED);
+            node.ends(node.send(region, 8, 2), Status.CANCELLED);
+            node.aimAt(node.peer.address());
+          }
+        },
+        side -> {
+          Node node = side.link();
+          node.peer = Peer.ANY;
+          MemoryRegion region = node.domain.allocate(8);
+          for (int round = 0; round < 5; round++) {
+            Peer source = node.ok(node.receive(region, 8, 2)).source();
+            Patterns.check(region, 0, 8, round);
+            node.ends(
+                node.post(context -> node.endpoint.receive(source, region, 0, 8, context)),
+                Status.PEER_CLOSED);
+          }
+        });
+  }
+
+  @Rule("CLOSE-5")
+  static Script misuseThrowsAtTheCallAndHasNoEffect() {
+    return Script.alone(
+        side -> {
+          Node node = side.open();
+          Node other = side.open();
+          node.aimAt(other.endpoint.address());
+          other.aimAt(node.endpoint.address());
+          MemoryRegion region = node.domain.allocate(8);
+          MemoryRegion closed = node.domain.allocate(8);
+          closed.close();
+          for (long[] range :
+              new long[][] {
+                {-1, 1}, {0, -1}, {1, 8}, {9, 0}, {Long.MAX_VALUE, 2}, {2, Long.MAX_VALUE}
+              }) {
+            refuses(
+                IndexOutOfBoundsException.class,
+                () -> node.endpoint.send(node.peer, region, range[0], range[1], 1));
+            refuses(
+                IndexOutOfBoundsException.class,
+                () ->
+                    node.endpoint.receive(
+                        node.peer,
+                        new Pieces().add(region, 0, 8).add(region, range[0], range[1]),
+                        1));
+          }
+          refuses(
+              IllegalStateException.class, () -> node.endpoint.send(node.peer, closed, 0, 8, 1));
+          refuses(
+              IllegalArgumentException.class,
+              () -> node.endpoint.send(node.peer, other.domain.allocate(8), 0, 8, 1));
+          refuses(
+              IllegalArgumentException.class,
+              () -> node.endpoint.send(other.peer, region, 0, 8, 1));
+          refuses(
+              IllegalArgumentException.class, () -> node.endpoint.send(Peer.ANY, region, 0, 8, 1));
+          refuses(IllegalArgumentException.class, () -> node.domain.openEndpoint(other.queue));
+          refuses(IllegalArgumentException.class, () -> node.domain.allocate(-1));
+          refuses(
+              FabricException.class,
+              () ->
+                  node.domain.openEndpoint(
+                      node.queue,
+                      side.options().with(EndpointOptions.PORT, other.endpoint.address().port())));
+          region.close();
+          assertTrue(region.released().isDone(), "A post that threw still holds its region");
+          node.sendPattern(8, 1, 1);
+          other.receivePattern(8, 1, 1);
+          MemoryRegion open = node.domain.allocate(8);
+          node.endpoint.close();
+          refuses(IllegalStateException.class, () -> node.endpoint.send(node.peer, open, 0, 8, 1));
+          refuses(IllegalStateException.class, () -> node.aimAt(other.endpoint.address()));
+          node.domain.close();
+          refuses(IllegalStateException.class, () -> node.domain.allocate(8));
+          refuses(IllegalStateException.class, node.domain::openCompletionQueue);
+        });
+  }
+
+  private static void refuses(Class<? extends RuntimeException> type, Supplier<?> call) {
+    String message = String.valueOf(assertThrows(type, call::get).getMessage());
+    assertTrue(
+        message.contains(". ") && message.endsWith("."),
+        "The message lacks a cause or a remedy: " + message);
+  }
+
+  @Rule("CLOSE-6")
+  static Script closingAtRandomMomentsFromSeveralThreadsIsSafe() {
+    return Script.alone(
+        side -> {
+          for (int seed = 0; seed < side.figure(40, 1000); seed++) {
+            new RandomCloses(side, seed).run();
+          }
+        });
+  }
+}

@@ -1,0 +1,225 @@
+package org.jfabric.conformance.stage;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jfabric.Fabric;
+import org.jfabric.api.Address;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.RemoteKey;
+import org.jfabric.spi.Provider;
+
+/**
+ * One side of a running rule: it opens nodes, and talks to the other side apart from the provider.
+ * Waits have no deadline of their own; a rule without a {@link #pulse} is ended as hung.
+ */
+public final class Side {
+  /** The way to the supervisor. */
+  public interface Backstage {
+    void tell(String text);
+
+    String hear();
+
+    void signalOther(String name);
+
+    void pulse();
+  }
+
+  /** Long enough for something that should not happen to have happened. */
+  public static final Duration A_WHILE = Duration.ofMillis(100);
+
+  private final Backstage backstage;
+  private final Provider provider;
+  private final String host;
+  private final boolean near;
+  private final boolean full;
+  private final Duration patience;
+  private final List<Node> nodes = new CopyOnWriteArrayList<>();
+
+  public Side(
+      Backstage backstage,
+      Provider provider,
+      String host,
+      boolean near,
+      boolean full,
+      Duration patience) {
+    this.backstage = backstage;
+    this.provider = provider;
+    this.host = host;
+    this.near = near;
+    this.full = full;
+    this.patience = patience;
+  }
+
+  public Provider provider() {
+    return provider;
+  }
+
+  public boolean isNear() {
+    return near;
+  }
+
+  /** Returns the short figure, or the full one if that was asked for. */
+  public int figure(int shortOne, int fullOne) {
+    return full ? fullOne : shortOne;
+  }
+
+  /** Returns the time after which a check that knows what is missing should say so. */
+  public Duration deadline() {
+    return patience.dividedBy(2);
+  }
+
+  /** Returns the options that rules start from. */
+  public EndpointOptions options() {
+    EndpointOptions options = EndpointOptions.defaults().with(EndpointOptions.HOST, host);
+    return full ? options : options.with(EndpointOptions.LINGER, Duration.ofMillis(500));
+  }
+
+  public EndpointOptions manual() {
+    return options().with(EndpointOptions.AUTOMATIC_PROGRESS, false);
+  }
+
+  /** Opens a node with no peer, which is closed and checked when the rule ends. */
+  public Node open(Provider through, EndpointOptions options) {
+    Node node = new Node(this, Fabric.open(through), options);
+    nodes.add(node);
+    return node;
+  }
+
+  public Node open(EndpointOptions options) {
+    return open(provider, options);
+  }
+
+  public Node open() {
+    return open(options());
+  }
+
+  /**
+   * Opens a node whose peer is the node that the other side opens now. Nothing is connected yet.
+   */
+  public Node join(Provider through, EndpointOptions options) {
+    Node node = open(through, options);
+    tell(node.endpoint.address());
+    node.aimAt(Address.parse(hear()));
+    return node;
+  }
+
+  public Node join(EndpointOptions options) {
+    return join(provider, options);
+  }
+
+  public Node join() {
+    return join(options());
+  }
+
+  /** As {@link #join}, and returns when the two are linked. */
+  public Node link(EndpointOptions options) {
+    Node node = join(options);
+    node.greet();
+    return node;
+  }
+
+  @CanIgnoreReturnValue
+  public Node link() {
+    return link(options());
+  }
+
+  public void tell(Object value) {
+    backstage.tell(value.toString());
+  }
+
+  @CanIgnoreReturnValue
+  public String hear() {
+    return backstage.hear();
+  }
+
+  public long hearNumber() {
+    return Long.parseLong(hear());
+  }
+
+  public RemoteKey hearKey() {
+    return RemoteKey.parse(hear());
+  }
+
+  /** Returns when both sides have come here. */
+  public void meet() {
+    tell("here");
+    assertEquals("here", hear(), "The two sides of the rule are out of step");
+  }
+
+  public void stopOther() {
+    backstage.signalOther("STOP");
+  }
+
+  public void resumeOther() {
+    backstage.signalOther("CONT");
+  }
+
+  public void killOther() {
+    backstage.signalOther("KILL");
+  }
+
+  /** Notes headway. Any thread may call it. */
+  public void pulse() {
+    backstage.pulse();
+  }
+
+  /** Lets time pass without a call into JFabric. */
+  public void idle(Duration time) {
+    long end = System.nanoTime() + time.toNanos();
+    for (long left = time.toNanos(); left > 0; left = end - System.nanoTime()) {
+      pulse();
+      LockSupport.parkNanos(Math.min(left, A_WHILE.toNanos()));
+    }
+  }
+
+  /** Waits for a condition that nothing announces, or fails with the complaint. */
+  public void until(BooleanSupplier condition, Supplier<String> complaint) {
+    long end = System.nanoTime() + deadline().toNanos();
+    while (!condition.getAsBoolean()) {
+      assertTrue(System.nanoTime() - end < 0, complaint);
+      idle(Duration.ofMillis(1));
+    }
+  }
+
+  /** Runs a task on a new thread. Its failure fails the rule at once. */
+  @CanIgnoreReturnValue
+  public Thread start(Runnable task) {
+    Thread thread = new Thread(task, "rule");
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+
+  /** Runs a task on several threads, giving each its index, and waits for them. */
+  public void inParallel(int threads, IntConsumer task) {
+    IntStream.range(0, threads)
+        .mapToObj(index -> start(() -> task.accept(index)))
+        .toList()
+        .forEach(Uninterruptibles::joinUninterruptibly);
+  }
+
+  /** Closes the nodes, and checks that each accepted operation completed once. */
+  public void tidy() {
+    nodes.forEach(Node::close);
+  }
+
+  void forget(Node node) {
+    nodes.remove(node);
+  }
+
+  public String describe() {
+    return nodes.stream().map(Node::describe).collect(Collectors.joining());
+  }
+}

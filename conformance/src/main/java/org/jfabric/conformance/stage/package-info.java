@@ -1,0 +1,5 @@
+/** What rules are written with. Not exported. */
+@NullMarked
+package org.jfabric.conformance.stage;
+
+import org.jspecify.annotations.NullMarked;

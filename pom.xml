@@ -15,6 +15,7 @@
     <module>conformance</module>
     <module>cli</module>
     <module>benchmarks</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -197,7 +198,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.jfabric</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.jfabric,com.example</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -206,7 +207,7 @@
                 <configuration>
                   <useModulePath>false</useModulePath>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=org.jfabric</arg>
+                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=org.jfabric,com.example</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -23,4 +23,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Small enough for a test to run out of it. -->
+          <argLine>-XX:MaxDirectMemorySize=256m</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

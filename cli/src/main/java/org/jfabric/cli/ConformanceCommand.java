@@ -100,7 +100,7 @@ final class ConformanceCommand implements Callable<Integer> {
   private ConformanceReport run(List<String> ids, @Nullable OtherHost other) {
     List<ConformanceReport.Row> rows = new ArrayList<>();
     List<ConformanceReport.NotRun> notRun = new ArrayList<>();
-    List<Info> found = Fabric.providers();
+    List<Info> found = plugins.providers();
     if (provider != null) {
       String name = Fabric.provider(provider).name();
       found = found.stream().filter(info -> info.name().equals(name)).toList();

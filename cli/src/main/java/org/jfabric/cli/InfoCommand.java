@@ -58,7 +58,7 @@ final class InfoCommand implements Runnable {
   public void run() {
     plugins.load();
     List<Entry> entries =
-        Fabric.providers().stream()
+        plugins.providers().stream()
             .filter(info -> provider == null || info.name().equalsIgnoreCase(provider.strip()))
             .map(Entry::of)
             .toList();

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import org.jfabric.api.Pieces;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -61,6 +62,12 @@ final class PerfCommand implements Callable<Integer> {
       description = "Leaves the two sides of a run on one host wherever the scheduler puts them.")
   boolean unpinned;
 
+  @CommandLine.Option(
+      names = "--warm-up",
+      paramLabel = "SECONDS",
+      description = "The longest warm-up, which ends sooner if the JIT has finished; 8 by default.")
+  int warmUpSeconds = 8;
+
   @Mixin Pairing pairing = new Pairing();
   @Mixin Output output = new Output();
 
@@ -80,6 +87,8 @@ final class PerfCommand implements Callable<Integer> {
         pieceBytes == 0 || test == PerfTest.READ || test == PerfTest.WRITE,
         "--piece means nothing to %s. Use it with read or write.",
         test);
+    checkArgument(
+        warmUpSeconds >= 0, "A warm-up cannot last %s seconds. Give 0 or more.", warmUpSeconds);
     if (pairing.listens()) {
       pairing.serve();
       output.document(Map.of("rows", List.of()));
@@ -125,7 +134,11 @@ final class PerfCommand implements Callable<Integer> {
   }
 
   private Timing time(Conversation talk, PerfRun run, long size, int window) {
-    double nanosEach = WarmUp.run(talk, operations -> run.time(operations, window, steps -> {}));
+    double nanosEach =
+        WarmUp.run(
+            talk,
+            TimeUnit.SECONDS.toNanos(warmUpSeconds),
+            operations -> run.time(operations, window, steps -> {}));
     long timed = count != 0 ? count : WarmUp.operationsIn(DEFAULT_INTERVAL_NANOS, nanosEach);
     try (Progress progress = new Progress(size + " bytes", timed)) {
       return new Timing(timed, run.time(timed, window, progress::advance));

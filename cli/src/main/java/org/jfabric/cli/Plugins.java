@@ -9,12 +9,17 @@ import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.jar.JarFile;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jfabric.Fabric;
+import org.jfabric.api.Info;
 import picocli.CommandLine;
 
 /** Further jars in which to look for providers. */
@@ -40,28 +45,34 @@ final class Plugins {
           "%s, in --classpath, does not exist. Give jars or folders, separated by '%s'.",
           entry,
           File.pathSeparator);
-      for (File one : found) {
-        checkIsWhole(one);
-        entries.add(one.toPath());
-      }
+      Arrays.stream(found).sorted().map(File::toPath).forEach(entries::add);
     }
     return entries;
   }
 
-  /** The class loader passes over a damaged jar in silence. */
-  private static void checkIsWhole(File entry) {
-    if (entry.isFile()) {
+  /** Returns the jars that cannot be read, which a class loader passes over in silence. */
+  private List<Info> damaged() {
+    List<Info> damaged = new ArrayList<>();
+    for (Path entry : entries().stream().filter(Files::isRegularFile).toList()) {
       try {
-        new JarFile(entry).close();
+        new JarFile(entry.toFile()).close();
       } catch (IOException e) {
-        System.err.println(
-            "jfabric: "
-                + entry
-                + " is not a readable jar ("
-                + e.getMessage()
-                + "), so no provider comes from it. Build or copy it again.");
+        damaged.add(
+            new Info(
+                entry.toString(),
+                false,
+                "it is not a readable jar (" + e.getMessage() + "). Build or copy it again.",
+                Set.of(),
+                List.of(),
+                List.of()));
       }
     }
+    return damaged;
+  }
+
+  /** Returns all that discovery finds, and the damaged jars. */
+  List<Info> providers() {
+    return Stream.concat(Fabric.providers().stream(), damaged().stream()).toList();
   }
 
   /** Lets discovery on this thread find them. */

@@ -14,7 +14,6 @@ final class WarmUp {
   private static final int RUNS_PER_ROUND = 10;
   private static final int QUIET_ROUNDS = 5;
   private static final long QUIET_MILLIS = 2;
-  private static final long LONGEST_NANOS = 8_000_000_000L;
 
   /** Two spinning sides leave a compiler on two cores little time, so they pause for it. */
   private static final long PAUSE_NANOS = 40_000_000;
@@ -22,15 +21,15 @@ final class WarmUp {
   private WarmUp() {}
 
   /** The workload makes that many operations and returns the nanoseconds for each, as this does. */
-  static double run(Conversation talk, LongToDoubleFunction workload) {
+  static double run(Conversation talk, long longestNanos, LongToDoubleFunction workload) {
     long start = System.nanoTime();
     double nanosEach = workload.applyAsDouble(1);
     long compiled = 0;
-    for (int quiet = 0; quiet < QUIET_ROUNDS && System.nanoTime() - start < LONGEST_NANOS; ) {
+    for (int quiet = 0; quiet < QUIET_ROUNDS && System.nanoTime() - start < longestNanos; ) {
       if (quiet == 0) {
         LockSupport.parkNanos(PAUSE_NANOS);
       }
-      for (int i = 0; i < RUNS_PER_ROUND && System.nanoTime() - start < LONGEST_NANOS; i++) {
+      for (int i = 0; i < RUNS_PER_ROUND && System.nanoTime() - start < longestNanos; i++) {
         nanosEach = workload.applyAsDouble(operationsIn(RUN_NANOS, nanosEach));
       }
       long before = compiled;

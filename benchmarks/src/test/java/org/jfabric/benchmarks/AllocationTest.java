@@ -1,0 +1,43 @@
+package org.jfabric.benchmarks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Collection;
+import org.junit.jupiter.api.Test;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+class AllocationTest {
+  /** The smallest object has 16 bytes. Below 4 there is only JMH's own garbage, spread thin. */
+  private static final double NOISE_BYTES = 4;
+
+  @Test
+  void noOperationAllocatesOnceWarm() throws RunnerException {
+    Collection<RunResult> results =
+        new Runner(
+                new OptionsBuilder()
+                    .include(OperationBenchmark.class.getName())
+                    .addProfiler(GCProfiler.class)
+                    .forks(0)
+                    .warmupIterations(2)
+                    .warmupTime(TimeValue.milliseconds(300))
+                    .measurementIterations(1)
+                    .measurementTime(TimeValue.milliseconds(600))
+                    .shouldFailOnError(true)
+                    .verbosity(VerboseMode.SILENT)
+                    .build())
+            .run();
+    assertThat(results)
+        .hasSize(16)
+        .allSatisfy(
+            result ->
+                assertThat(result.getSecondaryResults().get("gc.alloc.rate.norm").getScore())
+                    .as("bytes for each %s", result.getParams().id())
+                    .isLessThan(NOISE_BYTES));
+  }
+}

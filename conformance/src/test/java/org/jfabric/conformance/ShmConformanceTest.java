@@ -1,0 +1,7 @@
+package org.jfabric.conformance;
+
+class ShmConformanceTest extends ProviderConformance {
+  ShmConformanceTest() {
+    super("shm");
+  }
+}

@@ -1,0 +1,7 @@
+package org.jfabric.conformance;
+
+class TcpConformanceTest extends ProviderConformance {
+  TcpConformanceTest() {
+    super("tcp");
+  }
+}

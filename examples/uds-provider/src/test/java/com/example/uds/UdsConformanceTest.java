@@ -1,0 +1,8 @@
+package com.example.uds;
+
+import org.jfabric.conformance.ProviderConformance;
+class UdsConformanceTest extends ProviderConformance {
+  UdsConformanceTest() {
+    super("uds");
+  }
+}

@@ -1,0 +1,160 @@
+package org.jfabric.shm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import org.jfabric.Fabric;
+import org.jfabric.api.CompletionQueue;
+import org.jfabric.api.Completions;
+import org.jfabric.api.Domain;
+import org.jfabric.api.Endpoint;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.spi.LinkContext;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The life of ring files, and rings that the other side has damaged. */
+@Timeout(60)
+class RingFileTest {
+  private static final int RING_BYTES = 1 << 20;
+
+  @TempDir Path folder;
+
+  private static LinkContext context(SocketChannel socket) {
+    return new LinkContext() {
+      @Override
+      public boolean isDialer() {
+        return true;
+      }
+
+      @Override
+      public SocketChannel socket() {
+        return socket;
+      }
+
+      @Override
+      public SelectionKey watch(SelectableChannel channel) {
+        return null;
+      }
+
+      @Override
+      public void onFrame(ByteBuffer buffer, int offset, int length) {
+        throw new AssertionError("A damaged ring delivered a frame");
+      }
+
+      @Override
+      public void onBulkSent() {}
+
+      @Override
+      public void onBulkReceived() {}
+
+      @Override
+      public void onFailure(IOException cause) {}
+    };
+  }
+
+  @Test
+  void aFileIsPrivateAndHasANameOnlyUntilItIsOpened() throws IOException {
+    RingFile dialer = RingFile.create(folder, RING_BYTES);
+    assertThat(
+            PosixFilePermissions.toString(
+                Files.getPosixFilePermissions(folder.resolve(dialer.name()))))
+        .isEqualTo("rw-------");
+    RingFile acceptor = RingFile.open(folder, dialer.name());
+    assertThat(folder).isEmptyDirectory();
+    dialer.close();
+    acceptor.close();
+    RingFile.create(folder, RING_BYTES).close();
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theLastSideToCloseFreesThePages(boolean dialerFirst) throws IOException {
+    RingFile dialer = RingFile.create(folder, RING_BYTES);
+    Path witness = Files.createLink(folder.resolve("witness"), folder.resolve(dialer.name()));
+    RingFile acceptor = RingFile.open(folder, dialer.name());
+    dialer.outgoing().put(Ring.RECORDS, (byte) 7);
+    assertThat(acceptor.incoming().get(Ring.RECORDS)).isEqualTo((byte) 7);
+    (dialerFirst ? dialer : acceptor).close();
+    assertThat(Files.size(witness)).isPositive();
+    (dialerFirst ? acceptor : dialer).close();
+    assertThat(witness).hasSize(0);
+  }
+
+  @Test
+  void aPeerCannotNameAnyOtherFile() throws IOException {
+    Path precious = Files.write(folder.resolve("precious"), new byte[1 << 20]);
+    Files.createSymbolicLink(folder.resolve("jfabric-1.ring"), precious);
+    Files.write(folder.resolve("jfabric-2.ring"), new byte[10]);
+    for (String name :
+        List.of(
+            "precious",
+            "../" + folder.getFileName() + "/precious",
+            "jfabric-1.ring",
+            "jfabric-2.ring",
+            "jfabric-3.ring",
+            "")) {
+      assertThatThrownBy(() -> RingFile.open(folder, name)).isInstanceOf(IOException.class);
+    }
+    assertThat(precious).hasSize(1 << 20);
+    assertThat(folder.toFile().list()).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {-1, -2, RING_BYTES, 1L << 32, Long.MAX_VALUE})
+  void aBadMarkIsAViolation(long mark) throws IOException {
+    RingFile file = RingFile.create(folder, RING_BYTES);
+    Ring.LONG.set(file.incoming(), Ring.RECORDS, mark);
+    RingReader reader = new RingReader(context(null), file.incoming(), new Doorbell(context(null)));
+    assertThatThrownBy(reader::poll).isInstanceOf(ProtocolException.class);
+    file.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {-1, 8, 1 << 30, 5L << 32 | 8192})
+  void aBadReaderPositionIsAViolation(long position) throws IOException {
+    RingFile file = RingFile.create(folder, RING_BYTES);
+    Ring.LONG.set(file.outgoing(), Ring.READER_POSITION, position);
+    RingWriter writer = new RingWriter(file, new Doorbell(context(null)));
+    assertThatThrownBy(
+            () -> {
+              while (writer.claim(1000) != null) {
+                writer.commit();
+              }
+            })
+        .isInstanceOf(ProtocolException.class);
+    file.close();
+  }
+
+  @Test
+  void sidesWithDifferentFoldersAreToldToUseTcp() throws IOException {
+    try (Domain domain = Fabric.open("shm")) {
+      CompletionQueue queue = domain.openCompletionQueue();
+      Endpoint server = domain.openEndpoint(queue);
+      Endpoint client =
+          domain.openEndpoint(
+              queue, EndpointOptions.defaults().with(ShmProvider.FOLDER, folder.toString()));
+      assertThat(client.flush(client.addressVector().insert(server.address()), 1).accepted())
+          .isTrue();
+      Completions done = new Completions(1);
+      assertThat(queue.read(done, Duration.ofSeconds(20))).isEqualTo(1);
+      assertThat(done.message(0)).contains("one host", "use tcp");
+    }
+    assertThat(folder).isEmptyDirectory();
+  }
+}

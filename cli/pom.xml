@@ -54,6 +54,12 @@
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
     </dependency>
+    <dependency>
+      <!-- The kit's rules assert with it, and the parent would leave it to the tests. -->
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

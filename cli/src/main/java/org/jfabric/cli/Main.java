@@ -36,7 +36,7 @@ public final class Main {
     System.setProperty("java.util.logging.SimpleFormatter.format", "jfabric: %5$s%n");
     CommandLine command =
         new CommandLine(new Main())
-            .setCaseInsensitiveEnumValuesAllowed(true)
+            
             .setExpandAtFiles(false);
     command.setParameterExceptionHandler(
         (problem, unused) -> report(usageMessage(problem), WRONG_USAGE, args));

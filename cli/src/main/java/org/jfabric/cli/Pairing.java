@@ -47,7 +47,7 @@ final class Pairing {
   }
 
   /** Runs the client's part against a server, which it starts unless told where one is. */
-  void drive(Consumer<Conversation> client) throws IOException {
+  void drive(Consumer<Conversation> client) {
     plugins.load();
     if (!sides.isLocal()) {
       Address server = Address.parse(requireNonNull(sides.connect));

@@ -31,7 +31,7 @@ final class PerfCommand implements Callable<Integer> {
 
   private record Timing(long count, double nanosEach) {}
 
-  @Parameters(index = "0", paramLabel = "TEST", description = "One of ${COMPLETION-CANDIDATES}.")
+  @Parameters(index = "0", converter = PerfTest.Named.class, paramLabel = "TEST", description = "One of ${COMPLETION-CANDIDATES}.")
   PerfTest test = PerfTest.LATENCY;
 
   @CommandLine.Option(
@@ -72,7 +72,7 @@ final class PerfCommand implements Callable<Integer> {
   @Mixin Output output = new Output();
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     for (long size : sizes) {
       checkArgument(
           test != PerfTest.ATOMIC || size == 4 || size == 8,

@@ -1,7 +1,10 @@
 package org.jfabric.cli;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+
+import picocli.CommandLine;
 
 /** What {@code perf} can measure. */
 enum PerfTest {
@@ -11,6 +14,13 @@ enum PerfTest {
   READ(Workload.TARGET, "GB/s"),
   WRITE(Workload.TARGET, "GB/s"),
   ATOMIC(Workload.TARGET, "Mop/s");
+
+  static final class Named implements CommandLine.ITypeConverter<PerfTest> {
+    @Override
+    public PerfTest convert(String text) {
+      return Arrays.stream(values()).filter(test -> test.name().equalsIgnoreCase(text.strip())).findFirst().orElseThrow(() -> new CommandLine.TypeConversionException("there is no test \"" + text + "\". Choose from " + List.of(values())));
+    }
+  }
 
   final Workload workload;
   final String unit;

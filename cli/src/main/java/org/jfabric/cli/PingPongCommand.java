@@ -46,7 +46,7 @@ final class PingPongCommand implements Callable<Integer> {
   @Mixin Output output = new Output();
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     if (!pairing.listens()) {
       pairing.drive(this::ask);
       return 0;

@@ -20,7 +20,7 @@ final class SecondProcess implements AutoCloseable {
   private volatile boolean killed;
 
   /** The secret goes through a pipe, so that no file is needed and no other user sees it. */
-  SecondProcess(String classpath, Address parent, String secret) throws IOException {
+  SecondProcess(String classpath, Address parent, String secret) {
     List<String> command =
         new ArrayList<>(
             List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
@@ -29,14 +29,13 @@ final class SecondProcess implements AutoCloseable {
         .forEach(command::add);
     command.addAll(
         List.of("-cp", classpath, Main.class.getName(), ServeCommand.NAME, parent.toString()));
-    process =
-        new ProcessBuilder(command)
+    try { process = new ProcessBuilder(command)
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     process.getOutputStream().write((secret + "\n").getBytes(UTF_8));
-    process.getOutputStream().flush();
+    process.getOutputStream().flush(); } catch (IOException e) { throw new FabricException("The second process died as it started (" + e.getMessage() + "). Check the limits on memory and processes, and run again.", e); }
   }
 
   /** Throws if it has ended, or does so within the time. */

@@ -50,6 +50,7 @@ public final class BrokenProviders {
       this.inner = inner;
     }
 
+    @SuppressWarnings("UnusedVariable")
     void onFrame(int number, ByteBuffer frame) {
       deliver(frame);
     }
@@ -207,11 +208,11 @@ public final class BrokenProviders {
     @Override
     protected Link openLink(Transport transport, LinkContext context) throws IOException {
       return new ForwardingLink(transport.openLink(context)) {
-        private int sleeps;
+        private int flushes;
 
         @Override
-        public boolean arm() throws IOException {
-          return ++sleeps != VICTIM && super.arm();
+        public boolean flush() throws IOException {
+          return ++flushes % VICTIM == 0 || super.flush();
         }
       };
     }

@@ -4,7 +4,8 @@ package org.jfabric.api;
 public interface AddressVector {
   /**
    * Returns the peer at an address: the one already known, unless that has failed or closed. Looks
-   * up the host name, but does not connect; the first operation does.
+   * up the host name, but does not connect; the first operation does. A new peer takes over the
+   * unmatched messages that an ended one at this address left.
    *
    * @throws FabricException if the name is unknown or the endpoint has too many peers
    */
@@ -12,7 +13,8 @@ public interface AddressVector {
 
   /**
    * Says goodbye to a peer without blocking, cancels its operations and drops its unmatched
-   * messages. Sends that had completed still arrive. Removing it again does nothing.
+   * messages. Sends that had completed arrive if it takes them within the linger. Removing it again
+   * does nothing.
    */
   void remove(Peer peer);
 }

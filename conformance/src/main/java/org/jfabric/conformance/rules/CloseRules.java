@@ -3,9 +3,12 @@ package org.jfabric.conformance.rules;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jfabric.api.Address;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
@@ -195,6 +198,53 @@ final class CloseRules {
           refuses(IllegalStateException.class, () -> node.domain.allocate(8));
           refuses(IllegalStateException.class, node.domain::openCompletionQueue);
         });
+  }
+
+  @Rule("CLOSE-7")
+  static Script aDepartedPeersMessagesAreFoundThroughItsAddressInOrder() {
+    return Script.pair(
+        side -> {
+          Node node = side.open(lingering(side));
+          Address other = Address.parse(side.hear());
+          for (int i = 0; i < 3; i++) {
+            node.aimAt(other);
+            node.sendPattern(1000, 1, i);
+            node.endpoint.addressVector().remove(node.peer);
+          }
+          node.close();
+          side.tell(node.endpoint.address());
+        },
+        side -> {
+          Node node = side.open();
+          side.tell(node.endpoint.address());
+          Address gone = Address.parse(side.hear());
+          for (int i = 0; i < 3; i++) {
+            node.aimAt(gone);
+            node.receivePattern(1000, 1, i);
+          }
+          node.ends(node.receive(node.domain.allocate(8), 8, 1), Status.UNREACHABLE);
+        });
+  }
+
+  @Rule("CLOSE-8")
+  static Script aPeerRemovedInMidHandshakeCanBeReachedAgain() {
+    return Script.pair(
+        side -> {
+          Node node = side.join();
+          MemoryRegion region = node.domain.allocate(8);
+          Random random = new Random(8);
+          for (int round = 0; round < side.figure(40, 1000); round++) {
+            long doomed = node.send(region, 8, 1);
+            side.idle(Duration.ofNanos(random.nextInt(2_000_000)));
+            node.endpoint.addressVector().remove(node.peer);
+            node.ends(doomed, Status.OK, Status.CANCELLED);
+            node.aimAt(node.peer.address());
+            node.ok(node.post(context -> node.endpoint.flush(node.peer, context)));
+            node.endpoint.addressVector().remove(node.peer);
+            node.aimAt(node.peer.address());
+          }
+        },
+        Side::join);
   }
 
   private static void refuses(Class<? extends RuntimeException> type, Supplier<?> call) {

@@ -119,6 +119,7 @@ public final class Side {
     return join(provider, options);
   }
 
+  @CanIgnoreReturnValue
   public Node join() {
     return join(options());
   }

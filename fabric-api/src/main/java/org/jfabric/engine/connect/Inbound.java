@@ -89,7 +89,7 @@ final class Inbound extends Handshake {
       return;
     }
     Handshake rival = bootstrap.claims.get(peer.incarnation());
-    if (rival != null && !rival.yieldsToPeer()) {
+    if (bootstrap.switchboard.isLinked(peer) || (rival != null && !rival.yieldsToPeer())) {
       channel().send(ControlChannel.Type.BUSY);
       end("another connection came first");
       return;

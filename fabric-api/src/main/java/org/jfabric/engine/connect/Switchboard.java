@@ -34,6 +34,9 @@ public interface Switchboard {
   /** Returns why this endpoint will not link to the other, if it will not. */
   @Nullable String refusal(Identity remote);
 
+  /** Returns whether an earlier link to the other is still being drained. */
+  boolean isLinked(Identity remote);
+
   /** Opens this end of a link, which then owns the socket. */
   Attachment open(Identity remote, boolean dialer, @Nullable SocketChannel socket)
       throws IOException;

@@ -87,7 +87,7 @@ public final class EngineEndpoint extends EndpointForms {
       domain.progress().addUser();
     }
     domain.reactor().addTransport(transport);
-    peers.bootstrap().listen();
+    peers.linker.bootstrap.listen();
     return new EngineEndpoint(domain, core, peers, transport, listener.address(), onClosed);
   }
 
@@ -98,7 +98,7 @@ public final class EngineEndpoint extends EndpointForms {
 
   /** Sets a deadline for peers that hold a closed region. Called under the lock. */
   public void reclaim(Region region) {
-    peers.reclaim(region);
+    peers.departures.reclaim(region);
   }
 
   @Override
@@ -113,7 +113,7 @@ public final class EngineEndpoint extends EndpointForms {
 
   @Override
   public long rejectedConnections() {
-    return peers.bootstrap().rejectedConnections();
+    return peers.linker.bootstrap.rejectedConnections();
   }
 
   @Override
@@ -175,7 +175,7 @@ public final class EngineEndpoint extends EndpointForms {
         Thread.currentThread().interrupt();
       }
     }
-    peers.bootstrap().awaitClosed();
+    peers.linker.bootstrap.awaitClosed();
   }
 
   private void release() {
@@ -185,7 +185,7 @@ public final class EngineEndpoint extends EndpointForms {
     if (core.options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
       domain.progress().removeUser();
     }
-    peers.bootstrap().close();
+    peers.linker.bootstrap.close();
     onClosed.accept(this);
   }
 

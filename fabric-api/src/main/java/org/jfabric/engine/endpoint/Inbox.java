@@ -151,7 +151,9 @@ final class Inbox {
     int handle = Bytes.getInt(frame, at + Frame.OFFER_HANDLE);
     Violation.unless(length >= 0 && handle >= 0, "an offer with a negative length or handle");
     credits.chargeEnvelopes(1);
-    if (!session.isLeaving()) {
+    if (session.isLeaving()) {
+      credits.oweEnvelopes(1);
+    } else {
       receives.onOffer(
           peer,
           flags,

@@ -63,7 +63,7 @@ final class LinkSetup implements Switchboard.Attachment {
     guarded(
         () -> {
           wire.link().connect(otherName);
-          session = table.attach(remote, wire, hangUp);
+          session = table.linker.attach(remote, wire, hangUp);
         });
   }
 
@@ -103,6 +103,7 @@ final class LinkSetup implements Switchboard.Attachment {
       wire.close();
       return;
     }
+    session.mute();
     core.reactor.heat(wire);
     core.reactor.poll();
     long arrivals = wire.arrivals;

@@ -244,7 +244,7 @@ final class MessagePosts extends Posts {
       return PostResult.RECEIVE_QUEUE_FULL;
     }
     if (source != null) {
-      peers.connect(source.canonical()); // So that its death is seen.
+      peers.linker.connect(source.canonical()); // So that its death is seen.
     }
     return PostResult.ACCEPTED;
   }

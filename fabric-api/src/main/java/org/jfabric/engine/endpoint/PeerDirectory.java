@@ -24,7 +24,7 @@ final class PeerDirectory {
 
   /** An exact address means its own endpoint only, but that may be one inserted by hand. */
   @Nullable RemotePeer find(Address address, List<InetSocketAddress> places) {
-    RemotePeer exact = byIncarnation.get(address.incarnation());
+    RemotePeer exact = address.incarnation() == 0 ? null : byIncarnation.get(address.incarnation());
     if (exact != null || !isHere(address, places)) {
       return exact;
     }
@@ -34,12 +34,20 @@ final class PeerDirectory {
         : null;
   }
 
+  /** Adds a peer by what its address says: an exact one may be stale, so its place says nothing. */
   void add(RemotePeer peer) {
     if (peer.address.incarnation() != 0) {
       byIncarnation.put(peer.address.incarnation(), peer);
-    }
-    if (isHere(peer.address, peer.targets)) {
+    } else {
       byPlace.put(peer.targets.get(0), peer);
+    }
+  }
+
+  /** Adds a peer that has answered. */
+  void addIdentified(RemotePeer peer) {
+    byIncarnation.put(peer.address.incarnation(), peer);
+    if (isHere(peer.address, peer.targets)) {
+      byPlace.putIfAbsent(peer.targets.get(0), peer);
     }
   }
 

@@ -3,9 +3,7 @@ package org.jfabric.engine.endpoint;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,35 +13,36 @@ import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.FabricException;
-import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
-import org.jfabric.engine.connect.Bootstrap;
 import org.jfabric.engine.connect.Hosts;
-import org.jfabric.engine.connect.Identity;
 import org.jfabric.engine.connect.Listener;
 import org.jfabric.engine.connect.Secret;
-import org.jfabric.engine.connect.Switchboard;
-import org.jfabric.engine.flow.Grant;
-import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.progress.Waitable;
 import org.jfabric.engine.progress.Waits;
-import org.jspecify.annotations.Nullable;
 
 /**
- * An endpoint's peers, from their insertion or arrival to their end. The methods of its two
- * interfaces take the lock. A wait on it ends when no peer is left.
+ * An endpoint's peers, from their insertion or arrival to their end. The address vector's methods
+ * take the lock. A wait on it ends when no peer is left.
  */
-final class PeerTable extends Waitable implements AddressVector, Switchboard {
+final class PeerTable extends Waitable implements AddressVector {
+
+  final Linker linker;
+  final Departures departures;
   private final Core core;
   private final Waits waits;
-  private final OpenTransport transport;
+
   private final Address ownAddress;
-  private final Bootstrap bootstrap;
+
   private final int limit;
-  private final PeerDirectory directory = new PeerDirectory();
-  private final Set<RemotePeer> present = new LinkedHashSet<>();
+  final PeerDirectory directory = new PeerDirectory();
+  final Set<RemotePeer> present = new LinkedHashSet<>();
+
+  /** Peers that have gone and whose messages are still held. */
+  private final PeerDirectory departed = new PeerDirectory();
+
   private int goneButHeld;
+  private int leaving;
   private long lastNumber;
   private boolean closed;
 
@@ -56,14 +55,11 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
       boolean usesSocket) {
     this.core = core;
     this.waits = waits;
-    this.transport = transport;
+
     ownAddress = listener.address();
     limit = core.options.get(EndpointOptions.PEERS);
-    bootstrap = new Bootstrap(core.control, listener, core.options, secret, usesSocket, this);
-  }
-
-  Bootstrap bootstrap() {
-    return bootstrap;
+    linker = new Linker(core, this, transport, listener, secret, usesSocket);
+    departures = new Departures(core, this);
   }
 
   /** Returns the peer if it is this endpoint's. Needs no lock. */
@@ -94,7 +90,10 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
     try {
       core.checkOpen();
       RemotePeer known = directory.find(address, targets);
-      if (known != null) {
+      // A hand-written peer would reach a later endpoint on the port, which an exact address must
+      // not.
+      if (known != null
+          && (address.incarnation() == 0 || address.incarnation() == known.address.incarnation())) {
         return known;
       }
       if (isFull()) {
@@ -112,34 +111,15 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
     core.locked(
         () -> {
           RemotePeer peer = named.canonical();
-          core.receives.drop(peer, true);
+          core.receives.held.drop(peer, true);
           String message = peer + " was removed from the address vector.";
           if (peer.state == RemotePeer.State.LINKED) {
             directory.remove(peer);
-            leave(peer, message);
+            departures.leave(peer, message);
           } else if (!peer.hasEnded()) {
-            end(peer, Status.CANCELLED, message);
+            departures.end(peer, Status.CANCELLED, message);
           }
         });
-  }
-
-  /** Starts to connect, unless that has been done. */
-  void connect(RemotePeer peer) {
-    if (peer.state != RemotePeer.State.IDLE) {
-      return;
-    }
-    if (peer.address.incarnation() == ownAddress.incarnation()) {
-      linkToSelf(peer);
-    } else {
-      peer.state = RemotePeer.State.DIALING;
-      peer.dial = bootstrap.dial(peer.address, peer.targets, new Call(peer));
-    }
-  }
-
-  private void linkToSelf(RemotePeer peer) {
-    Wire wire = new Wire(core.reactor, transport, true, null);
-    wire.use(new SelfLink(wire, () -> core.reactor.schedule(wire)));
-    link(peer, wire, Grant.of(core.options), () -> {}).start();
   }
 
   /** Accepts an operation that goes to its peer. */
@@ -155,48 +135,6 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
     }
   }
 
-  @Override
-  public @Nullable String refusal(Identity remote) {
-    core.lock.lock();
-    try {
-      return refusal(
-          directory.find(remote.address(), PeerDirectory.literalPlace(remote.address())));
-    } finally {
-      core.lock.unlock();
-    }
-  }
-
-  private @Nullable String refusal(@Nullable RemotePeer known) {
-    if (known != null) {
-      return null;
-    }
-    return core.closing ? "the endpoint is closing" : isFull() ? fullness() : null;
-  }
-
-  @Override
-  public Attachment open(Identity remote, boolean dialer, @Nullable SocketChannel socket)
-      throws IOException {
-    return new LinkSetup(core, this, transport, remote, dialer, socket);
-  }
-
-  /** Makes a connected wire the link of the peer that it leads to. */
-  Session attach(Identity remote, Wire wire, Runnable hangUp) throws IOException {
-    List<InetSocketAddress> place = PeerDirectory.literalPlace(remote.address());
-    RemotePeer peer = directory.find(remote.address(), place);
-    String refusal = refusal(peer);
-    if (refusal != null || (peer != null && peer.session != null)) {
-      throw new IOException(
-          refusal != null
-              ? refusal
-              : "the last link between the two is still being drained. Try again");
-    }
-    if (peer == null) {
-      peer = add(remote.address(), place);
-    }
-    identify(peer, remote.address());
-    return link(peer, wire, remote.grant(), hangUp);
-  }
-
   /** Says goodbye to every peer, and cancels the receives. */
   void leaveAll(String message) {
     for (Operation receive : core.select(operation -> operation.stage == Operation.UNMATCHED)) {
@@ -204,10 +142,10 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
     }
     for (RemotePeer peer : List.copyOf(present)) {
       if (!peer.hasEnded()) {
-        leave(peer, message);
+        departures.leave(peer, message);
       }
     }
-    core.receives.dropAll();
+    core.receives.held.drop(arrival -> true);
   }
 
   /** Takes no more links, once no peer is left. */
@@ -217,27 +155,6 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
 
   boolean isClosed() {
     return closed;
-  }
-
-  /** Closes the link, and then completes all that is bound to the peer. The first end stands. */
-  void end(RemotePeer peer, Status status, String message) {
-    if (peer.state == RemotePeer.State.GONE) {
-      return;
-    }
-    if (peer.state != RemotePeer.State.LEAVING) {
-      peer.endStatus = status;
-      peer.endMessage = message;
-    }
-    core.receives.drop(peer, false);
-    forget(peer);
-    if (peer.session != null) {
-      peer.session.close();
-      peer.session = null;
-    }
-    peer.pending.clear();
-    for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
-      core.fail(operation, peer.endStatus, peer.endMessage);
-    }
   }
 
   /** Returns a line for each peer. */
@@ -255,30 +172,9 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
   }
 
   /** A peer that had gone no longer holds anything. */
-  void onForgotten() {
+  void onForgotten(RemotePeer peer) {
+    departed.remove(peer);
     goneButHeld--;
-  }
-
-  /** Drops each link that still moves the closed region's bytes when the release timeout ends. */
-  void reclaim(Region region) {
-    for (RemotePeer peer : present) {
-      Session session = peer.session;
-      if (session != null && session.payloads.holdsForPeer(region)) {
-        core.later(
-            core.options.get(EndpointOptions.RELEASE_TIMEOUT),
-            () -> {
-              if (session.payloads.holdsForPeer(region)) {
-                end(
-                    peer,
-                    Status.PEER_FAILED,
-                    peer
-                        + " stalled in a transfer on a closed region for longer than the option "
-                        + EndpointOptions.RELEASE_TIMEOUT
-                        + ", and was dropped.");
-              }
-            });
-      }
-    }
   }
 
   @Override
@@ -286,156 +182,57 @@ final class PeerTable extends Waitable implements AddressVector, Switchboard {
     return present.isEmpty();
   }
 
-  private boolean isFull() {
-    return present.size() + goneButHeld >= limit;
+  /** A removed peer makes room at once, although its goodbye takes a while. */
+  boolean isFull() {
+    return present.size() + goneButHeld - Math.min(leaving, limit) >= limit;
   }
 
-  private String fullness() {
+  String fullness() {
     return "the endpoint has "
         + limit
         + " peers already. Remove some, or raise its option "
         + EndpointOptions.PEERS;
   }
 
-  private RemotePeer add(Address address, List<InetSocketAddress> targets) {
+  RemotePeer add(Address address, List<InetSocketAddress> targets) {
     RemotePeer peer = new RemotePeer(this, core, ++lastNumber, address, targets);
     present.add(peer);
     directory.add(peer);
+    RemotePeer earlier = departed.find(address, targets);
+    if (earlier != null) {
+      // Its messages are still to be found through its address, ahead of any that follow.
+      departed.remove(earlier);
+      peer.number = earlier.number;
+      earlier.number = ++lastNumber;
+      core.receives.held.handOver(earlier, peer);
+    }
     return peer;
   }
 
-  private void identify(RemotePeer peer, Address address) {
+  void identify(RemotePeer peer, Address address) {
     directory.remove(peer);
     peer.address = address;
-    directory.add(peer);
+    directory.addIdentified(peer);
   }
 
-  private Session link(RemotePeer peer, Wire wire, Grant granted, Runnable hangUp) {
-    Session session = new Session(core, transport, peer, wire, granted, hangUp);
-    stopDialing(peer);
-    peer.session = session;
-    wire.start(session);
-    if (peer.state == RemotePeer.State.LEAVING) {
-      session.leave();
-    } else {
-      peer.state = RemotePeer.State.LINKED;
-    }
-    return session;
-  }
-
-  /** Cancels what has not started, except injects, which their caller takes as sent. */
-  private void leave(RemotePeer peer, String message) {
+  void markLeaving(RemotePeer peer) {
     peer.state = RemotePeer.State.LEAVING;
-    peer.endStatus = Status.CANCELLED;
-    peer.endMessage = message;
-    peer.pending.clear();
-    boolean afterLostWrite = false;
-    for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
-      boolean changesMemory =
-          operation.kind == OperationKind.WRITE
-              || operation.kind == OperationKind.ATOMIC
-              || operation.kind == OperationKind.FETCH;
-      afterLostWrite |=
-          changesMemory
-              && (operation.stage == Operation.PENDING || operation.stage == Operation.SENDING);
-      if (operation.injected && !afterLostWrite) {
-        peer.pending.add(operation);
-      } else if (operation.stage == Operation.UNMATCHED || operation.stage == Operation.PENDING) {
-        core.fail(operation, Status.CANCELLED, message);
-      }
-    }
-    if (peer.session != null) {
-      peer.session.leave();
-    } else if (peer.pending.isEmpty()) {
-      end(peer, Status.CANCELLED, message);
-      return;
-    }
-    peer.linger =
-        core.later(
-            core.options.get(EndpointOptions.LINGER),
-            () -> {
-              core.reactor.poll(); // With manual progress, the goodbye may not have been tried yet.
-              end(peer, Status.CANCELLED, message);
-            });
+    leaving++;
   }
 
-  private void forget(RemotePeer peer) {
+  void forget(RemotePeer peer) {
+    leaving -= peer.state == RemotePeer.State.LEAVING ? 1 : 0;
     peer.state = RemotePeer.State.GONE;
     present.remove(peer);
     directory.remove(peer);
-    goneButHeld += peer.held > 0 ? 1 : 0;
-    stopDialing(peer);
+    if (peer.held > 0) {
+      goneButHeld++;
+      departed.addIdentified(peer);
+    }
+    peer.stopDialing();
     if (peer.linger != null) {
       peer.linger.cancel();
     }
     waits.wake(this);
-  }
-
-  private static void stopDialing(RemotePeer peer) {
-    if (peer.dial != null) {
-      peer.dial.cancel();
-      peer.dial = null;
-    }
-  }
-
-  /** Hands all that a hand-written peer had to the one that it turned out to be. */
-  private void merge(RemotePeer alias, RemotePeer real) {
-    List<Operation> receives = core.select(operation -> operation.stage == Operation.UNMATCHED);
-    List<Operation> moved =
-        core.select(
-            operation -> operation.belongsTo(alias) && operation.kind != OperationKind.RECEIVE);
-    receives.forEach(core.receives::withdraw);
-    alias.pending.clear();
-    forget(alias);
-    alias.address = real.address;
-    alias.sameAs = real;
-    receives.forEach(core.receives::post);
-    connect(real);
-    for (Operation operation : moved) {
-      operation.sequence = core.operations.nextSequence();
-      real.pending.add(operation);
-    }
-    real.wake();
-  }
-
-  /** Hears how the dial for one peer goes. */
-  private final class Call implements Caller {
-    private final RemotePeer peer;
-
-    Call(RemotePeer peer) {
-      this.peer = peer;
-    }
-
-    @Override
-    public boolean onAnswer(Identity remote) {
-      core.lock.lock();
-      try {
-        if (peer.dial == null) {
-          return false;
-        }
-        RemotePeer known = directory.find(remote.address(), List.of());
-        if (known != null && known != peer) {
-          merge(peer, known);
-        } else {
-          identify(peer, remote.address());
-          if (remote.address().equals(ownAddress)) {
-            linkToSelf(peer);
-          }
-        }
-        return peer.dial != null;
-      } finally {
-        core.lock.unlock();
-      }
-    }
-
-    @Override
-    public void onFailure(Status status, String message) {
-      core.locked(
-          () -> {
-            if (peer.dial != null) {
-              end(peer, status, message);
-            }
-          });
-    }
   }
 }

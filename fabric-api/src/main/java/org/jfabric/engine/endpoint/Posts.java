@@ -37,7 +37,7 @@ abstract class Posts {
     if (peer.pending.isFull(kind) && !peer.hasEnded()) {
       return PostResult.PENDING_QUEUE_FULL;
     }
-    peers.connect(peer);
+    peers.linker.connect(peer);
     return PostResult.ACCEPTED;
   }
 

@@ -2,7 +2,6 @@ package org.jfabric.engine.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
 import org.jfabric.api.Completions;
 import org.jfabric.api.OperationKind;
@@ -11,7 +10,6 @@ import org.jfabric.api.Status;
 import org.jfabric.engine.match.Arrival;
 import org.jfabric.engine.match.MatchKey;
 import org.jfabric.engine.match.PostedReceives;
-import org.jfabric.engine.match.UnmatchedMessages;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.wire.Frame;
@@ -23,7 +21,7 @@ final class Receives {
   private final Completer completer;
   private final int limit;
   private final PostedReceives posted = new PostedReceives();
-  private final UnmatchedMessages unmatched = new UnmatchedMessages();
+  final HeldMessages held = new HeldMessages();
   private final RecentReceives recent = new RecentReceives();
   private int postedForAny;
 
@@ -48,8 +46,7 @@ final class Receives {
       long ignoreMask,
       long context) {
     long key = key(from, flags);
-    if (unmatched.find(key, tag, ignoreMask) == null
-        && (from == null || !from.canonical().hasEnded())) {
+    if (held.find(key, tag, ignoreMask) == null && (from == null || !from.canonical().hasEnded())) {
       recent.add().set(from, region, offset, length, key, flags, tag, ignoreMask, context);
       count(from, 1);
     } else {
@@ -59,7 +56,7 @@ final class Receives {
 
   void post(Operation receive) {
     RemotePeer source = receive.peer == null ? null : receive.peer.canonical();
-    Arrival arrival = unmatched.find(key(source, receive.flags), receive.tag, receive.ignoreMask);
+    Arrival arrival = held.find(key(source, receive.flags), receive.tag, receive.ignoreMask);
     if (arrival != null) {
       take(receive, arrival);
     } else if (source != null && source.hasEnded()) {
@@ -163,7 +160,7 @@ final class Receives {
       int at,
       int length) {
     if (receive == null) {
-      Arrival arrival = keep(sender, flags, tag, data, length, Arrival.WHOLE);
+      Arrival arrival = held.keep(sender, flags, tag, data, length, Arrival.WHOLE);
       Bytes.copy(frame, at, arrival.payload, 0, length);
       return false;
     }
@@ -178,7 +175,7 @@ final class Receives {
   void onOffer(RemotePeer source, int flags, long tag, long data, long length, int handle) {
     Operation receive = match(key(source, flags), tag);
     if (receive == null) {
-      keep(source, flags, tag, data, length, handle);
+      held.keep(source, flags, tag, data, length, handle);
     } else {
       pull(receive, source, flags, tag, data, length, handle);
     }
@@ -210,25 +207,6 @@ final class Receives {
   void withdraw(Operation receive) {
     posted.remove(receive.id);
     count(receive.peer, -1);
-  }
-
-  /** Drops a peer's offers, whose payloads can no longer come, and perhaps its whole messages. */
-  void drop(RemotePeer source, boolean wholeOnesToo) {
-    if (source.held > 0) {
-      for (int dropped =
-              unmatched.removeIf(
-                  arrival ->
-                      arrival.source == source
-                          && (wholeOnesToo || arrival.offerHandle != Arrival.WHOLE));
-          dropped > 0;
-          dropped--) {
-        source.releaseHeld();
-      }
-    }
-  }
-
-  void dropAll() {
-    unmatched.removeIf(arrival -> true);
   }
 
   /** Takes the oldest receive for a message. Indexed ones are older than recent ones. */
@@ -307,32 +285,12 @@ final class Receives {
         Frame.has(flags, Frame.FLAG_TAGGED));
   }
 
-  @CanIgnoreReturnValue
-  private Arrival keep(
-      RemotePeer source, int flags, long tag, long data, long length, int offerHandle) {
-    Arrival arrival =
-        unmatched.add(key(source, flags), tag, offerHandle == Arrival.WHOLE ? (int) length : 0);
-    if (arrival.source != source) {
-      arrival.source = source;
-    }
-    arrival.flags = flags;
-    arrival.data = data;
-    arrival.length = length;
-    arrival.offerHandle = offerHandle;
-    source.held++;
-    return arrival;
-  }
-
   private void take(Operation receive, Arrival arrival) {
     RemotePeer source = (RemotePeer) arrival.source;
     if (arrival.offerHandle == Arrival.WHOLE) {
       receive.span.copyFrom(arrival.payload, (int) Math.min(arrival.length, receive.span.length()));
       complete(receive, source, arrival.tag, arrival.length, arrival.flags, arrival.data);
-      Session session = source.session;
-      if (session != null) {
-        session.inbound.oweMessage((int) arrival.length);
-        session.wakeIfCreditIsDue();
-      }
+      HeldMessages.returnCredit(arrival);
     } else {
       pull(
           receive,
@@ -343,8 +301,7 @@ final class Receives {
           arrival.length,
           arrival.offerHandle);
     }
-    unmatched.remove(arrival);
-    source.releaseHeld();
+    held.remove(arrival);
   }
 
   private static void pull(

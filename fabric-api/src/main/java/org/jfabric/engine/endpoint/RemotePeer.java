@@ -20,11 +20,14 @@ final class RemotePeer implements Notifier {
   }
 
   final PeerTable table;
-  final long number;
+
   final PendingQueue pending;
 
   /** Where to dial; empty if the peer came by itself. */
   final List<InetSocketAddress> targets;
+
+  /** Stands for it in matching. */
+  long number;
 
   volatile Address address;
   State state = State.IDLE;
@@ -68,9 +71,16 @@ final class RemotePeer implements Notifier {
     }
   }
 
+  void stopDialing() {
+    if (dial != null) {
+      dial.cancel();
+      dial = null;
+    }
+  }
+
   void releaseHeld() {
     if (--held == 0 && state == State.GONE) {
-      table.onForgotten();
+      table.onForgotten(this);
     }
   }
 

@@ -270,6 +270,14 @@ final class Session {
     }
   }
 
+  /** Stops sending to a peer that has gone: over tcp it would reset what is still to be read. */
+  void mute() {
+    started = false;
+    needsPump = false;
+    writer.blocked = false;
+    bundle.close();
+  }
+
   void leave() {
     leaving = true;
     wake();
@@ -287,15 +295,15 @@ final class Session {
   /** The wire has failed and has been drained. */
   void onBroken(Throwable cause) {
     if (heardGoodbye) {
-      peer.table.end(
+      peer.table.departures.end(
           peer, Status.PEER_CLOSED, peer + " has closed its endpoint, or removed this one.");
     } else if (cause instanceof Violation) {
-      peer.table.end(
+      peer.table.departures.end(
           peer,
           Status.PEER_FAILED,
           peer + " broke the protocol and was dropped: it sent " + cause.getMessage() + ".");
     } else {
-      peer.table.end(
+      peer.table.departures.end(
           peer,
           Status.PEER_FAILED,
           "The link to " + peer + " failed: " + Closing.describe(cause) + ".");

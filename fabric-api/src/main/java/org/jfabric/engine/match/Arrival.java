@@ -17,6 +17,10 @@ public final class Arrival {
   public long data;
   public long length;
   public int offerHandle;
+
+  /** Whether the link that it came by is still there, and is owed its credit. */
+  public boolean holdsCredit;
+
   public byte[] payload = NO_PAYLOAD;
 
   Arrival(int id) {

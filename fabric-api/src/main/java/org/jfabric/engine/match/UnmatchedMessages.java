@@ -1,12 +1,12 @@
 package org.jfabric.engine.match;
 
 import com.google.common.math.IntMath;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,19 +80,12 @@ public final class UnmatchedMessages {
     }
   }
 
-  /** Removes the messages that the test picks, and returns how many. */
-  @CanIgnoreReturnValue
-  public int removeIf(Predicate<Arrival> test) {
-    int removed = 0;
-    for (int id = byArrival.first(0); id != Chains.NONE; ) {
-      Arrival arrival = entries.get(id);
-      id = byArrival.next(id);
-      if (test.test(arrival)) {
-        remove(arrival);
-        removed++;
-      }
-    }
-    return removed;
+  /** Returns the messages that the test picks, oldest first. */
+  public List<Arrival> select(Predicate<Arrival> test) {
+    return IntStream.iterate(byArrival.first(0), id -> id != Chains.NONE, byArrival::next)
+        .mapToObj(entries::get)
+        .filter(test)
+        .toList();
   }
 
   private void grow() {

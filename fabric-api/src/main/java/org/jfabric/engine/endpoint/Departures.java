@@ -1,0 +1,119 @@
+package org.jfabric.engine.endpoint;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Status;
+import org.jfabric.engine.memory.Region;
+
+/** How a peer's link ends, with a goodbye or without, and what becomes of its operations. */
+final class Departures {
+  private static final Logger LOG = System.getLogger("org.jfabric");
+  private static final int RECLAIM_POLLS = 32;
+
+  private final Core core;
+  private final PeerTable table;
+
+  Departures(Core core, PeerTable table) {
+    this.core = core;
+    this.table = table;
+  }
+
+  /** Cancels what has not started, except injects, which their caller takes as sent. */
+  void leave(RemotePeer peer, String message) {
+    table.markLeaving(peer);
+    peer.endStatus = Status.CANCELLED;
+    peer.endMessage = message;
+    peer.pending.clear();
+    boolean afterLostWrite = false;
+    for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
+      boolean changesMemory =
+          operation.kind == OperationKind.WRITE
+              || operation.kind == OperationKind.ATOMIC
+              || operation.kind == OperationKind.FETCH;
+      afterLostWrite |=
+          changesMemory
+              && (operation.stage == Operation.PENDING || operation.stage == Operation.SENDING);
+      if (operation.injected && !afterLostWrite) {
+        peer.pending.add(operation);
+      } else if (operation.stage == Operation.UNMATCHED || operation.stage == Operation.PENDING) {
+        core.fail(operation, Status.CANCELLED, message);
+      }
+    }
+    if (peer.session != null) {
+      peer.session.leave();
+    } else if (peer.pending.isEmpty()) {
+      end(peer, Status.CANCELLED, message);
+      return;
+    }
+    peer.linger =
+        core.later(
+            core.options.get(EndpointOptions.LINGER),
+            () -> {
+              core.reactor.poll(); // With manual progress, the goodbye may not have been tried yet.
+              if (peer.session != null && !core.options.get(EndpointOptions.LINGER).isZero()) {
+                LOG.log(
+                    Level.WARNING,
+                    peer
+                        + " did not answer the goodbye within the option "
+                        + EndpointOptions.LINGER
+                        + ", so the last messages to it may be lost.");
+              }
+              end(peer, Status.CANCELLED, message);
+            });
+  }
+
+  /** Closes the link, and then completes all that is bound to the peer. The first end stands. */
+  void end(RemotePeer peer, Status status, String message) {
+    if (peer.state == RemotePeer.State.GONE) {
+      return;
+    }
+    if (peer.state != RemotePeer.State.LEAVING) {
+      peer.endStatus = status;
+      peer.endMessage = message;
+    }
+    core.receives.held.drop(peer, false);
+    table.forget(peer);
+    if (peer.session != null) {
+      peer.session.close();
+      peer.session = null;
+    }
+    peer.pending.clear();
+    for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
+      core.fail(operation, peer.endStatus, peer.endMessage);
+    }
+  }
+
+  /** Drops each link that still moves the closed region's bytes when the release timeout ends. */
+  void reclaim(Region region) {
+    for (RemotePeer peer : table.present) {
+      Session session = peer.session;
+      if (session != null && session.payloads.holdsForPeer(region)) {
+        core.later(
+            core.options.get(EndpointOptions.RELEASE_TIMEOUT),
+            () -> dropIfHolding(peer, session, region, RECLAIM_POLLS));
+      }
+    }
+  }
+
+  /** With manual progress it may be this side that stalled, so the link first gets some polls. */
+  private void dropIfHolding(RemotePeer peer, Session session, Region region, int pollsLeft) {
+    core.reactor.poll();
+    if (!session.payloads.holdsForPeer(region)) {
+      return;
+    }
+    if (pollsLeft > 0) {
+      core.later(Duration.ofMillis(1), () -> dropIfHolding(peer, session, region, pollsLeft - 1));
+    } else {
+      end(
+          peer,
+          Status.PEER_FAILED,
+          peer
+              + " stalled in a transfer on a closed region for longer than the option "
+              + EndpointOptions.RELEASE_TIMEOUT
+              + ", and was dropped.");
+    }
+  }
+}

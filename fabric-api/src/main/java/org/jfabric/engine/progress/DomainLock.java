@@ -49,12 +49,13 @@ public final class DomainLock {
     for (int i = 0; i < SPINS && spinners != 0 && held == 0; i++) {
       Thread.onSpinWait();
     }
-    while (!spin()) {
+    while (!tryLock()) {
       LockSupport.parkNanos(this, NAP_NANOS);
     }
   }
 
-  private boolean spin() {
+  /** Tries for a few microseconds, and returns whether it got the lock. */
+ boolean tryLock() {
     SPINNERS.getAndAdd(this, 1);
     boolean acquired = false;
     for (int i = 0; i < SPINS && !acquired; i++) {

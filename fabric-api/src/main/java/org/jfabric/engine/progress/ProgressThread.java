@@ -63,7 +63,8 @@ public final class ProgressThread {
     while (!stopped) {
       Thread.interrupted(); // A stray interrupt would turn every sleep into a spin.
       long polls = waits.applicationPolls();
-      if (polls != seen) {
+      // A thread that holds the lock for long is moving data, and waiting for it would take a core.
+      if (polls != seen || !lock.tryLock()) {
         seen = polls;
         LockSupport.parkNanos(this, TICK_NANOS);
       } else if (!takeOver(seen) && !stopped) { // Waiting for the lock can use up stop()'s unpark.
@@ -72,11 +73,11 @@ public final class ProgressThread {
     }
   }
 
-  /** Serves until the application polls again. Returns false if there is no need to even tick. */
+  /** Serves until the application polls again, and unlocks. Returns false if there is no need to even tick. */
   private boolean takeOver(long seen) {
-    lock.lock();
     try {
-      if (stopped || users == 0 || waits.isAnyoneWaiting()) {
+      if (waits.applicationPolls() != seen) { return true; }
+ if (stopped || users == 0 || waits.isAnyoneWaiting()) {
         waits.standBy();
         return false;
       }

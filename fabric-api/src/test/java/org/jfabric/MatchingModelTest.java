@@ -34,7 +34,7 @@ import org.jfabric.api.Status;
 /** Holds the engine's matching and credits against lists that are searched from the front. */
 class MatchingModelTest {
   private static final int SENDERS = 2;
-  private static final int ENVELOPES = 6;
+  
   private static final int PENDING = 3;
   private static final int LARGE = 3000;
   private static final int ANY = -1;
@@ -63,14 +63,19 @@ class MatchingModelTest {
 
   /** What should have happened once all is quiet. */
   static final class Model {
-    final List<Posted> posted = new ArrayList<>();
+    final int envelopes;
+ final List<Posted> posted = new ArrayList<>();
     final List<Message> unmatched = new ArrayList<>();
     final List<Deque<Message>> pending = List.of(new ArrayDeque<>(), new ArrayDeque<>());
     final Map<Long, Outcome> received = new HashMap<>();
     final Set<Long> mustBeSent = new HashSet<>();
     final Set<Long> mayBeSent = new HashSet<>();
 
-    void send(Message message) {
+    Model(int envelopes) {
+ this.envelopes = envelopes;
+}
+
+void send(Message message) {
       pending.get(message.send.sender).add(message);
       flow();
     }
@@ -88,7 +93,7 @@ class MatchingModelTest {
             && unmatched.stream()
                     .filter(message -> message.send.sender == queue.peek().send.sender)
                     .count()
-                < ENVELOPES) {
+                < envelopes) {
           Message message = queue.remove();
           unmatched.add(message);
           if (message.send.size < LARGE) {
@@ -123,23 +128,21 @@ class MatchingModelTest {
   static final class Engine implements AutoCloseable {
     final Domain domain = Fabric.open(new Pipes());
     final CompletionQueue queue = domain.openCompletionQueue();
-    final EndpointOptions options =
-        Pipes.MANUAL
-            .with(EndpointOptions.UNMATCHED_MESSAGES, ENVELOPES)
-            .with(EndpointOptions.UNMATCHED_BYTES, 1000)
-            .with(EndpointOptions.PENDING_OPERATIONS, PENDING);
-    final Endpoint receiver = domain.openEndpoint(queue, options);
-    final List<Endpoint> senders =
-        Stream.generate(() -> domain.openEndpoint(queue, options)).limit(SENDERS).toList();
-    final List<Peer> sources =
-        senders.stream().map(sender -> receiver.addressVector().insert(sender.address())).toList();
+final Endpoint receiver;
+final List<Endpoint> senders;
+final List<Peer> sources;
     final Completions batch = new Completions(5);
     final Map<Long, MemoryRegion> buffers = new HashMap<>();
     final Map<Long, Outcome> received = new HashMap<>();
     final Set<Long> sent = new HashSet<>();
 
-    Engine() {
-      for (Peer source : sources) {
+    Engine(int envelopes) { EndpointOptions options =
+        Pipes.MANUAL
+            .with(EndpointOptions.UNMATCHED_MESSAGES, envelopes)
+            .with(EndpointOptions.UNMATCHED_BYTES, 1000)
+            .with(EndpointOptions.PENDING_OPERATIONS, PENDING); receiver = domain.openEndpoint(queue, options); senders =
+        Stream.generate(() -> domain.openEndpoint(queue, options)).limit(SENDERS).toList(); sources =
+        senders.stream().map(sender -> receiver.addressVector().insert(sender.address())).toList();      for (Peer source : sources) {
         assertThat(receiver.flush(source, 0).accepted()).isTrue();
         assertThat(queue.read(batch, Duration.ofSeconds(20))).isEqualTo(1);
       }
@@ -197,10 +200,11 @@ class MatchingModelTest {
   }
 
   @Property(tries = 200, seed = "20261231")
-  void theEngineAgreesWithTheModel(@ForAll("scripts") List<Step> script) {
-    Model model = new Model();
+  void theEngineAgreesWithTheModel(@ForAll("scripts") List<Step> script, @ForAll boolean ample) {
+ int envelopes = ample ? 40 : 6; // Messages are bundled only while credit is ample.
+    Model model = new Model(envelopes);
     long id = 0;
-    try (Engine engine = new Engine()) {
+    try (Engine engine = new Engine(envelopes)) {
       for (Step step : script) {
         if (step instanceof Send send) {
           for (int i = 0; i < send.times; i++) {
@@ -246,7 +250,7 @@ class MatchingModelTest {
   Arbitrary<List<Step>> scripts() {
     Arbitrary<Boolean> tagged = Arbitraries.of(true, true, true, false);
     Arbitrary<Long> tags = Arbitraries.of(0L, 0L, 1L, 2L, 3L, Long.MIN_VALUE);
-    Arbitrary<Integer> times = Arbitraries.of(1, 1, 2, 5);
+    Arbitrary<Integer> times = Arbitraries.of(1, 1, 2, 5, 25);
     Arbitrary<Step> send =
         Combinators.combine(
                 Arbitraries.of(0, 1),

@@ -154,8 +154,7 @@ final class Conversation implements AutoCloseable {
 
   @CanIgnoreReturnValue
   private int check(int count) {
-    for (int i = 0; i < count; i++) {
-      if (done.status(i) != Status.OK) {
+    for (int i = 0; done.hasErrors() && i < count; i++) { if (done.status(i) != Status.OK) {
         throw new PeerLost(done.message(i));
       }
     }

@@ -23,7 +23,7 @@ public final class Completions {
   private final long[] words;
   private final Peer[] sources;
   private final String[] messages;
-  private int size;
+  private int size; private boolean hasErrors;
 
   /** Makes a batch with room for {@code capacity} completions. */
   public Completions(int capacity) {
@@ -47,7 +47,12 @@ public final class Completions {
     return size;
   }
 
-  /** Returns how the operation ended. */
+  /** Returns whether any in the batch has a status other than {@link Status#OK}. */
+ public boolean hasErrors() {
+ return hasErrors;
+}
+
+/** Returns how the operation ended. */
   public Status status(int index) {
     return STATUSES[(int) word(index, OUTCOME) >> 8 & 0xff];
   }
@@ -126,7 +131,7 @@ public final class Completions {
 
   /** Empties the batch. For implementations of {@link CompletionQueue}. */
   public void clear() {
-    size = 0;
+    size = 0; hasErrors = false;
   }
 
   /** Appends a completion. For implementations of {@link CompletionQueue}. */
@@ -151,7 +156,7 @@ public final class Completions {
       sources[index] = source;
     }
     if (status != Status.OK) {
-      messages[index] = message;
+      messages[index] = message; hasErrors = true;
     }
     size = index + 1;
   }

@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.engine.flow.SendCredits;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
 import org.jfabric.engine.flow.ReceiveCredits;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameWriter {
   private final Wire wire;
   private final Bundle bundle;
-  private final ReceiveCredits inbound;
+  private final ReceiveCredits inbound; private final SendCredits outbound;
 
   /** Whether a frame had to wait since this was last cleared. */
   boolean blocked;
@@ -19,7 +20,7 @@ final class FrameWriter {
   /** Grows with every frame and payload. */
   long bytesWritten;
 
-  FrameWriter(Wire wire, ReceiveCredits inbound, Bundle bundle) {
+  FrameWriter(Wire wire, ReceiveCredits inbound, SendCredits outbound, Bundle bundle) { this.outbound = outbound;
     this.bundle = bundle;
     this.wire = wire;
     this.inbound = inbound;
@@ -27,26 +28,6 @@ final class FrameWriter {
 
   /** Returns a buffer with the frame's place at its position and the header written, or null. */
   @Nullable ByteBuffer begin(int kind, int flags, int length) {
-    return sendBundle() ? claim(kind, flags, length) : null;
-  }
-
-  /**
-   * Writes the gathered messages, which go before any later frame. Returns whether none is left.
-   */
-  @CanIgnoreReturnValue
-  boolean sendBundle() {
-    if (bundle.isEmpty()) {
-      return true;
-    }
-    ByteBuffer frame = claim(Frame.BUNDLE, 0, Frame.HEADER_BYTES + bundle.size());
-    if (frame == null) {
-      return false;
-    }
-    bundle.moveTo(frame, frame.position() + Frame.HEADER_BYTES);
-    return commit();
-  }
-
-  private @Nullable ByteBuffer claim(int kind, int flags, int length) {
     ByteBuffer frame = wire.claim(length);
     if (frame == null) {
       blocked = true;
@@ -56,6 +37,21 @@ final class FrameWriter {
     bytesWritten += length;
     return frame;
   }
+
+  /** Writes the gathered messages, as is due before any other frame. Returns whether none is left. */
+  @CanIgnoreReturnValue
+  boolean sendBundle() {
+    if (bundle.isEmpty()) {
+      return true;
+    }
+    ByteBuffer frame = begin(Frame.BUNDLE, 0, Frame.HEADER_BYTES + bundle.size());
+    if (frame == null) {
+      return false;
+    }
+    outbound.spendEnvelopes(bundle.moveTo(frame, frame.position() + Frame.HEADER_BYTES));
+    return commit();
+  }
+
 
   /** Returns false if the link broke, in which case the peer's end will fail the operation. */
   boolean commit() {

@@ -37,7 +37,7 @@ final class MessagePosts extends Posts {
     lock.lock();
     try {
       region.checkOpen();
-      if (sendDirectly(peer, region, offset, length, flags, tag, data)) {
+      if (!completer.sendsAreFull() && sendDirectly(peer, region, offset, length, flags, tag, data)) {
         completer.succeeded(OperationKind.SEND, context, peer, tag, length, false, 0);
         return PostResult.ACCEPTED;
       }
@@ -179,45 +179,37 @@ final class MessagePosts extends Posts {
     }
   }
 
-  private boolean injectDirectly(
-      RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
-    Session session = directSession(peer);
-    if (session == null) {
-      return false;
-    }
-    int at = session.gather(length, flags, tag, 0);
-    if (at != Bundle.NO_ROOM) {
-      System.arraycopy(bytes, offset, session.bundle.bytes, at, length);
+  private static boolean injectDirectly(RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
+    if (gathers(peer, length, flags)) {
+      System.arraycopy(bytes, offset, peer.bundle.bytes, peer.bundle.add(length, flags, tag, 0), length);
       return true;
     }
-    ByteBuffer frame = session.beginDirect(length, flags, tag, 0);
-    if (frame == null) {
+    Session session = peer.session;
+    ByteBuffer frame = session == null ? null : session.beginDirect(length, flags, tag, 0);
+    if (session == null || frame == null) {
       return false;
     }
     Bytes.copy(bytes, offset, frame, MessageSender.payloadAt(frame, flags), length);
     return session.sent();
   }
 
-  private boolean sendDirectly(
-      RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
-    Session session = directSession(peer);
-    if (session == null) {
-      return false;
-    }
+  /** A closing endpoint needs no check here: its sessions are all leaving. */
+  private static boolean sendDirectly(RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
     try {
-      int at =
-          length <= Endpoint.MAX_INJECT_BYTES && !Frame.has(flags, Frame.FLAG_CONFIRM)
-              ? session.gather((int) length, flags, tag, data)
-              : Bundle.NO_ROOM;
-      if (at == Bundle.NO_ROOM) {
-        return sendAlone(session, region, offset, length, flags, tag, data);
+      if (length <= Endpoint.MAX_INJECT_BYTES && !Frame.has(flags, Frame.FLAG_CONFIRM) && gathers(peer, (int) length, flags)) {
+        Bundle bundle = peer.bundle;
+        region.copyTo(offset, bundle.bytes, bundle.add((int) length, flags, tag, data), (int) length);
+        return true;
       }
-      region.copyTo(offset, session.bundle.bytes, at, (int) length);
-      return true;
+      return peer.session != null && sendAlone(peer.session, region, offset, length, flags, tag, data);
     } catch (RuntimeException | Error e) {
-      session.wire.breakOutput(e); // A message that has been begun cannot be taken back.
+      requireNonNull(peer.session).wire.breakOutput(e); // A message that is begun cannot be taken back.
       return false;
     }
+  }
+
+  private static boolean gathers(RemotePeer peer, int length, int flags) {
+    return peer.bundle.fits(length, flags) || (peer.session != null && peer.session.openBundle());
   }
 
   private static boolean sendAlone(
@@ -228,11 +220,6 @@ final class MessagePosts extends Posts {
     }
     region.copyTo(offset, frame, MessageSender.payloadAt(frame, flags), (int) length);
     return session.sent();
-  }
-
-  /** A closing endpoint needs no check here: its sessions are all leaving. */
-  private @Nullable Session directSession(RemotePeer peer) {
-    return completer.sendsAreFull() ? null : peer.session;
   }
 
   private PostResult admitReceive(@Nullable RemotePeer source) {

@@ -98,7 +98,7 @@ final class MessageSender {
     Bytes.putLong(frame, at + Frame.DATA, send.data);
     Bytes.putLong(frame, at + Frame.OFFER_LENGTH, send.length);
     Bytes.putInt(frame, at + Frame.OFFER_HANDLE, send.id);
-    credits.spendEnvelope();
+    credits.spendEnvelopes(1);
     pending.removeFirst().stage = Operation.OFFERED;
     return writer.commit();
   }

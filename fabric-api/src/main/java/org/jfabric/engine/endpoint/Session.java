@@ -25,7 +25,7 @@ final class Session {
   private static final int PUMP_BYTES = 512 * 1024;
 
   final Wire wire;
-  final Bundle bundle = new Bundle();
+  final Bundle bundle;
   final SendCredits outbound;
   final ReceiveCredits inbound;
   final FrameWriter writer;
@@ -55,14 +55,14 @@ final class Session {
       Wire wire,
       Grant granted,
       Runnable hangUp) {
-    this.peer = peer;
+    this.peer = peer; bundle = peer.bundle;
     this.wire = wire;
     this.hangUp = hangUp;
     reactor = core.reactor;
     gathers = core.gathers;
     outbound = new SendCredits(granted);
     inbound = new ReceiveCredits(Grant.of(core.options));
-    writer = new FrameWriter(wire, inbound, bundle);
+    writer = new FrameWriter(wire, inbound, outbound, bundle);
     payloads = new Payloads(this, wire, writer, transport, core.operations);
     messages = new MessageSender(core, wire, writer, payloads, outbound);
     requester = new Requester(writer, payloads, outbound, core.operations);
@@ -79,24 +79,17 @@ final class Session {
   }
 
   /**
-   * Adds a short message to the bundle, if it is one to gather, and returns where in the bundle its
-   * payload goes; else {@link Bundle#NO_ROOM}.
+   * Makes room in the bundle for a short message, if it is one to gather. An open bundle has credit
+   * for all that it can hold, so that adding to it needs no further check.
    */
-  int gather(int length, int flags, long tag, long data) {
-    if (!outbound.hasEnvelope() || !(bundle.fits(length, flags) || openBundle(length, flags))) {
-      return Bundle.NO_ROOM;
-    }
-    outbound.spendEnvelope();
-    return bundle.add(length, flags, tag, data);
-  }
-
-  private boolean openBundle(int length, int flags) {
-    if (!isGathering() || !isClear() || wire.isBroken()) {
+  boolean openBundle() {
+    bundle.close();
+    if (!isGathering() || !isClear() || wire.isBroken() || !writer.sendBundle() || !outbound.hasEnvelopes(Bundle.MOST_MESSAGES)) {
       return false;
     }
     bundle.open();
     reactor.schedule(wire);
-    return bundle.fits(length, flags) || writer.sendBundle();
+    return true;
   }
 
   private boolean isGathering() {
@@ -108,8 +101,8 @@ final class Session {
   }
 
   /** Begins a whole message if it can leave now with no earlier one waiting; see {@link #sent}. */
-  @Nullable ByteBuffer beginDirect(long length, int flags, long tag, long data) {
-    return isClear() && messages.fitsOneFrame(length, flags)
+  @Nullable ByteBuffer beginDirect(long length, int flags, long tag, long data) { bundle.close();
+    return isClear() && writer.sendBundle() && messages.fitsOneFrame(length, flags)
         ? messages.beginWhole((int) length, flags, tag, data)
         : null;
   }
@@ -197,9 +190,10 @@ final class Session {
     needsPump = false;
     writer.blocked = false;
     long before = writer.bytesWritten;
-    writer.sendBundle();
-    if (leaving) {
-      pumpFarewell();
+    if (!writer.sendBundle()) {
+      return;
+    }
+    if (leaving) { pumpFarewell();
     } else {
       pumpLanes(before + PUMP_BYTES);
     }
@@ -311,8 +305,7 @@ final class Session {
   }
 
   /** After this, the link touches no region. */
-  void close() {
-    wire.close();
+  void close() { bundle.close(); wire.close();
     payloads.releaseSending();
     payloads.releaseReceiving();
     hangUp.run();

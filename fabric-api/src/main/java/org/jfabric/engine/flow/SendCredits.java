@@ -26,8 +26,11 @@ public final class SendCredits {
     return Grant.eagerCost(payloadBytes) <= eagerBytes;
   }
 
-  public void spendEnvelope() {
-    envelopes--;
+  public boolean hasEnvelopes(int count) {
+ return envelopes >= count;
+}
+
+public void spendEnvelopes(int count) { envelopes -= count;
   }
 
   public void spendMessage(int payloadBytes) {

@@ -99,7 +99,7 @@ public final class ProgressThread {
     boolean moved = true;
 
     for (long polls = 1; isNeeded(seen); polls++) {
-      moved |= reactor.poll();
+      boolean polled = reactor.poll(); spin.polled(polled); moved |= polled;
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         if (moved) {
@@ -107,9 +107,9 @@ public final class ProgressThread {
           quietSince = now;
           moved = false;
 
-        } else if (now - quietSince >= spin.nanos(now)) {
+        } else if (now - quietSince >= spin.nanos()) {
           reactor.sleep(0);
-          spin.slept(now, System.nanoTime());
+          spin.slept(System.nanoTime() - now);
         }
       }
       lock.giveWay();

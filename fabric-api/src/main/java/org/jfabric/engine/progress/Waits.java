@@ -67,7 +67,7 @@ public final class Waits {
 
     for (long polls = 1; ; polls++) {
       lock.giveWay();
-      moved |= poll();
+      boolean polled = poll(); spin.polled(polled); moved |= polled;
       if (target.isReady(argument)) {
 
         return;
@@ -83,9 +83,9 @@ public final class Waits {
           quietSince = now;
           moved = false;
         }
-        if (now - quietSince >= spin.nanos(now)) {
+        if (now - quietSince >= spin.nanos()) {
           sleep(target, deadline - now);
-          spin.slept(now, System.nanoTime());
+          spin.slept(System.nanoTime() - now);
         }
       }
     }

@@ -136,7 +136,7 @@ final class ConformanceCommand implements Callable<Integer> {
     Settings settings =
         new Settings(name, full, Duration.ofSeconds(patience), plugins.fullClasspath());
     try (Kit kit = other == null ? Kit.onThisHost(settings) : Kit.between(settings, other);
-        Progress progress = new Progress(name, ids.size())) {
+        Progress progress = Progress.of(name, ids.size())) {
       for (String id : ids) {
         progress.begin(id);
         Result result = kit.run(id);

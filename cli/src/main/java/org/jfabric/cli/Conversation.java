@@ -43,8 +43,8 @@ final class Conversation implements AutoCloseable {
   private final Completions done = new Completions(WINDOW);
   private final MemoryRegion note;
   private Peer peer = Peer.ANY;
-  private Runnable whileIdle = () -> {};
-  private int outstanding;
+  private Runnable whileIdle = this::probe;
+  private int outstanding; private boolean probing;
 
   Conversation(String provider, EndpointOptions options) {
     domain = Fabric.open(provider);
@@ -74,7 +74,13 @@ final class Conversation implements AutoCloseable {
       throw new FabricException(
           "The other side is not this release's jfabric command. Run the same one on both hosts.");
     }
-    whileIdle = () -> {};
+    whileIdle = this::probe; }
+
+  /** A flush is answered by a living peer, and fails for a dead one. */
+  private void probe() {
+    if (!probing) {
+      probing = posted(endpoint.flush(peer, 0));
+    }
   }
 
   /** Sends a short text, apart from the tagged messages that are measured. */
@@ -106,16 +112,16 @@ final class Conversation implements AutoCloseable {
     }
   }
 
-  void receive(MemoryRegion region, long size) {
-    while (!posted(endpoint.receiveTagged(peer, region, 0, size, TAG, 0, 0))) {
+  /** From any source, as the C benchmarks do; so {@link #probe} has to notice a dead peer. */
+ void receive(MemoryRegion region, long size) {
+    while (!posted(endpoint.receiveTagged(Peer.ANY, region, 0, size, TAG, 0, 0))) {
       poll();
     }
   }
 
   /** Counts a post if it was accepted, and returns whether it was. */
   boolean posted(PostResult result) {
-    outstanding += result.accepted() ? 1 : 0;
-    return result.accepted();
+    if (!result.accepted()) { return false; } outstanding++; return true;
   }
 
   /** Reads every completion that is due. */
@@ -158,7 +164,7 @@ final class Conversation implements AutoCloseable {
         throw new PeerLost(done.message(i));
       }
     }
-    outstanding -= count;
+    outstanding -= count; probing &= count == 0;
     return count;
   }
 

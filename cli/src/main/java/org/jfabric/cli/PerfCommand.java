@@ -65,8 +65,7 @@ final class PerfCommand implements Callable<Integer> {
   @CommandLine.Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
-      description = "The longest warm-up, which ends sooner if the JIT has finished; 8 by default.")
-  int warmUpSeconds = 8;
+      description = "The longest warm-up, which ends sooner if the JIT has finished; 12 by default.") int warmUpSeconds = 12;
 
   @Mixin Pairing pairing = new Pairing();
   @Mixin Output output = new Output();
@@ -134,14 +133,13 @@ final class PerfCommand implements Callable<Integer> {
   }
 
   private Timing time(Conversation talk, PerfRun run, long size, int window) {
-    double nanosEach =
-        WarmUp.run(
-            talk,
-            TimeUnit.SECONDS.toNanos(warmUpSeconds),
-            operations -> run.time(operations, window, steps -> {}));
+    Progress unseen = Progress.unseen();
+    WarmUp warmUp = new WarmUp(talk, TimeUnit.SECONDS.toNanos(warmUpSeconds), operations -> run.time(operations, window, unseen));
+    double nanosEach = warmUp.runShort();
     long timed = count != 0 ? count : WarmUp.operationsIn(DEFAULT_INTERVAL_NANOS, nanosEach);
-    try (Progress progress = new Progress(size + " bytes", timed)) {
-      return new Timing(timed, run.time(timed, window, progress::advance));
+    try (Progress progress = Progress.of(size + " bytes", timed)) {
+      warmUp.rehearse(Math.min(timed, WarmUp.operationsIn(DEFAULT_INTERVAL_NANOS, nanosEach)));
+      return new Timing(timed, run.time(timed, window, progress));
     }
   }
 }

@@ -37,13 +37,13 @@ final class PerfRun {
   }
 
   /** Times one interval over {@code count} operations, and returns the nanoseconds for each. */
-  double time(long count, int window, LongConsumer progress) {
+  double time(long count, int window, Progress progress) {
     RemoteKey key = Server.order(talk, test.workload, size, count);
     long start = System.nanoTime();
     for (long left = count; left > 0; left -= STEP) {
       int step = (int) Math.min(left, STEP);
       run(step, window, key);
-      progress.accept(step);
+      progress.advance(step);
     }
     return (double) (System.nanoTime() - start) / count;
   }

@@ -64,7 +64,7 @@ final class PingPongCommand implements Callable<Integer> {
   private void ask(Conversation talk) {
     Histogram times;
     try (Buffers buffers = new Buffers(talk.domain);
-        Progress progress = new Progress("round trips", messages)) {
+        Progress progress = Progress.of("round trips", messages)) {
       buffers.fit(size);
       Server.order(talk, Workload.CHECKED, size, messages);
       times = CheckedPingPong.ask(talk, buffers, size, messages, progress);

@@ -49,10 +49,9 @@ final class Inbox {
     }
     if (Frame.kind(header) == Frame.MESSAGE) {
       onMessage(Frame.flags(header), frame, at, length);
-      session.wakeIfCreditIsDue();
+      wakeIfMessageCreditIsDue();
     } else if (Frame.kind(header) == Frame.BUNDLE) {
-      onBundle(frame, at + Frame.HEADER_BYTES, length - Frame.HEADER_BYTES);
-      session.wakeIfCreditIsDue();
+      onBundle(frame, at + Frame.HEADER_BYTES, length - Frame.HEADER_BYTES); wakeIfMessageCreditIsDue();
     } else {
       onOther(Frame.kind(header), Frame.flags(header), frame, at, length);
     }
@@ -230,6 +229,12 @@ final class Inbox {
       session.wakeIfCreditIsDue();
     }
     receives.complete(target, peer, target.tag, target.length, target.flags, target.data);
+  }
+
+  private void wakeIfMessageCreditIsDue() {
+    if (credits.isDueForMessages()) {
+      session.wake();
+    }
   }
 
   /** An answer brings credit, for which a pending request may have been waiting. */

@@ -91,15 +91,14 @@ final class RecentReceives {
 
   /** Copies bundled messages into the oldest entries while each takes its own; returns how many. */
   int fillRun(long sender, byte[] bundle, int start, int end) {
-    int at = start;
-    int count = 0;
+    Entry[] entries = ring; int first = head; int at = start; int count = 0;
     for (; count < size && at + Frame.MESSAGE_BYTES <= end; count++) {
       long header = Bytes.getLong(bundle, at);
       long tag = Bytes.getLong(bundle, at + Frame.TAG);
       int flags = Frame.flags(header);
       int length = Bundle.payloadBytes(header);
       int payloadAt = at + Frame.MESSAGE_BYTES;
-      Entry entry = get(count);
+      Entry entry = entries[(first + count) & (entries.length - 1)];
       if (flags > Frame.FLAG_TAGGED
           || length > Endpoint.MAX_INJECT_BYTES
           || length > end - payloadAt

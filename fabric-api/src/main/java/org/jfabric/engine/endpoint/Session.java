@@ -83,8 +83,11 @@ final class Session {
    * for all that it can hold, so that adding to it needs no further check.
    */
   boolean openBundle() {
+    if (!isGathering()) {
+      return false;
+    }
     bundle.close();
-    if (!isGathering() || !isClear() || wire.isBroken() || !writer.sendBundle() || !outbound.hasEnvelopes(Bundle.MOST_MESSAGES)) {
+    if (!isClear() || wire.isBroken() || !writer.sendBundle() || !outbound.hasEnvelopes(Bundle.MOST_MESSAGES)) {
       return false;
     }
     bundle.open();

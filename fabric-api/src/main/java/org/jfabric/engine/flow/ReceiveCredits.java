@@ -6,7 +6,9 @@ import org.jfabric.engine.wire.Violation;
 public final class ReceiveCredits {
   private static final int MAX_ENVELOPES_PER_FRAME = 0xffff;
 
-  private int envelopesLeft;
+  private static final int ENVELOPES_WORTH_PAYING = 64;
+
+private int envelopesLeft;
   private int eagerBytesLeft;
   private int requestsLeft;
   private int notificationsLeft;
@@ -64,9 +66,11 @@ public final class ReceiveCredits {
 
   /** Credit goes alone once the peer has no more than it is owed, so it never stalls for it. */
   public boolean isDue() {
-    return isDue(envelopesOwed, envelopesLeft)
-        || isDue(eagerBytesOwed, eagerBytesLeft)
-        || isDue(notificationsOwed, notificationsLeft);
+    return isDueForMessages() || isDue(notificationsOwed, notificationsLeft);
+  }
+
+  public boolean isDueForMessages() {
+    return isDue(envelopesOwed, envelopesLeft) || isDue(eagerBytesOwed, eagerBytesLeft);
   }
 
   private static boolean isDue(int owed, int left) {
@@ -75,6 +79,9 @@ public final class ReceiveCredits {
 
   /** Returns the credit for the header of a frame that is about to leave. */
   public long pay() {
+    if (envelopesOwed < ENVELOPES_WORTH_PAYING && eagerBytesOwed == 0 && envelopesOwed < envelopesLeft) {
+      return 0; // Handling a little credit in every frame would add to both sides' latency.
+    }
     int envelopes = Math.min(envelopesOwed, MAX_ENVELOPES_PER_FRAME);
     long credit = envelopes | (long) eagerBytesOwed << 16;
     envelopesOwed -= envelopes;

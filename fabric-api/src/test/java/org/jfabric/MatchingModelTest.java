@@ -34,7 +34,7 @@ import org.jfabric.api.Status;
 /** Holds the engine's matching and credits against lists that are searched from the front. */
 class MatchingModelTest {
   private static final int SENDERS = 2;
-  
+
   private static final int PENDING = 3;
   private static final int LARGE = 3000;
   private static final int ANY = -1;
@@ -64,7 +64,7 @@ class MatchingModelTest {
   /** What should have happened once all is quiet. */
   static final class Model {
     final int envelopes;
- final List<Posted> posted = new ArrayList<>();
+    final List<Posted> posted = new ArrayList<>();
     final List<Message> unmatched = new ArrayList<>();
     final List<Deque<Message>> pending = List.of(new ArrayDeque<>(), new ArrayDeque<>());
     final Map<Long, Outcome> received = new HashMap<>();
@@ -72,10 +72,10 @@ class MatchingModelTest {
     final Set<Long> mayBeSent = new HashSet<>();
 
     Model(int envelopes) {
- this.envelopes = envelopes;
-}
+      this.envelopes = envelopes;
+    }
 
-void send(Message message) {
+    void send(Message message) {
       pending.get(message.send.sender).add(message);
       flow();
     }
@@ -128,21 +128,27 @@ void send(Message message) {
   static final class Engine implements AutoCloseable {
     final Domain domain = Fabric.open(new Pipes());
     final CompletionQueue queue = domain.openCompletionQueue();
-final Endpoint receiver;
-final List<Endpoint> senders;
-final List<Peer> sources;
+    final Endpoint receiver;
+    final List<Endpoint> senders;
+    final List<Peer> sources;
     final Completions batch = new Completions(5);
     final Map<Long, MemoryRegion> buffers = new HashMap<>();
     final Map<Long, Outcome> received = new HashMap<>();
     final Set<Long> sent = new HashSet<>();
 
-    Engine(int envelopes) { EndpointOptions options =
-        Pipes.MANUAL
-            .with(EndpointOptions.UNMATCHED_MESSAGES, envelopes)
-            .with(EndpointOptions.UNMATCHED_BYTES, 1000)
-            .with(EndpointOptions.PENDING_OPERATIONS, PENDING); receiver = domain.openEndpoint(queue, options); senders =
-        Stream.generate(() -> domain.openEndpoint(queue, options)).limit(SENDERS).toList(); sources =
-        senders.stream().map(sender -> receiver.addressVector().insert(sender.address())).toList();      for (Peer source : sources) {
+    Engine(int envelopes) {
+      EndpointOptions options =
+          Pipes.MANUAL
+              .with(EndpointOptions.UNMATCHED_MESSAGES, envelopes)
+              .with(EndpointOptions.UNMATCHED_BYTES, 1000)
+              .with(EndpointOptions.PENDING_OPERATIONS, PENDING);
+      receiver = domain.openEndpoint(queue, options);
+      senders = Stream.generate(() -> domain.openEndpoint(queue, options)).limit(SENDERS).toList();
+      sources =
+          senders.stream()
+              .map(sender -> receiver.addressVector().insert(sender.address()))
+              .toList();
+      for (Peer source : sources) {
         assertThat(receiver.flush(source, 0).accepted()).isTrue();
         assertThat(queue.read(batch, Duration.ofSeconds(20))).isEqualTo(1);
       }
@@ -201,7 +207,7 @@ final List<Peer> sources;
 
   @Property(tries = 200, seed = "20261231")
   void theEngineAgreesWithTheModel(@ForAll("scripts") List<Step> script, @ForAll boolean ample) {
- int envelopes = ample ? 40 : 6; // Messages are bundled only while credit is ample.
+    int envelopes = ample ? 40 : 6; // Messages are bundled only while credit is ample.
     Model model = new Model(envelopes);
     long id = 0;
     try (Engine engine = new Engine(envelopes)) {

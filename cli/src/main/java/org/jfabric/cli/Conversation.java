@@ -44,7 +44,8 @@ final class Conversation implements AutoCloseable {
   private final MemoryRegion note;
   private Peer peer = Peer.ANY;
   private Runnable whileIdle = this::probe;
-  private int outstanding; private boolean probing;
+  private int outstanding;
+  private boolean probing;
 
   Conversation(String provider, EndpointOptions options) {
     domain = Fabric.open(provider);
@@ -74,7 +75,8 @@ final class Conversation implements AutoCloseable {
       throw new FabricException(
           "The other side is not this release's jfabric command. Run the same one on both hosts.");
     }
-    whileIdle = this::probe; }
+    whileIdle = this::probe;
+  }
 
   /** A flush is answered by a living peer, and fails for a dead one. */
   private void probe() {
@@ -113,7 +115,7 @@ final class Conversation implements AutoCloseable {
   }
 
   /** From any source, as the C benchmarks do; so {@link #probe} has to notice a dead peer. */
- void receive(MemoryRegion region, long size) {
+  void receive(MemoryRegion region, long size) {
     while (!posted(endpoint.receiveTagged(Peer.ANY, region, 0, size, TAG, 0, 0))) {
       poll();
     }
@@ -121,7 +123,11 @@ final class Conversation implements AutoCloseable {
 
   /** Counts a post if it was accepted, and returns whether it was. */
   boolean posted(PostResult result) {
-    if (!result.accepted()) { return false; } outstanding++; return true;
+    if (!result.accepted()) {
+      return false;
+    }
+    outstanding++;
+    return true;
   }
 
   /** Reads every completion that is due. */
@@ -160,11 +166,13 @@ final class Conversation implements AutoCloseable {
 
   @CanIgnoreReturnValue
   private int check(int count) {
-    for (int i = 0; done.hasErrors() && i < count; i++) { if (done.status(i) != Status.OK) {
+    for (int i = 0; done.hasErrors() && i < count; i++) {
+      if (done.status(i) != Status.OK) {
         throw new PeerLost(done.message(i));
       }
     }
-    outstanding -= count; probing &= count == 0;
+    outstanding -= count;
+    probing &= count == 0;
     return count;
   }
 

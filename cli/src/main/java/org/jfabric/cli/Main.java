@@ -34,10 +34,8 @@ public final class Main {
 
   public static void main(String[] args) {
     System.setProperty("java.util.logging.SimpleFormatter.format", "jfabric: %5$s%n");
-    CommandLine command =
-        new CommandLine(new Main())
-            
-            .setExpandAtFiles(false);
+    CommandLine command = new CommandLine(new Main()).setExpandAtFiles(false);
+
     command.setParameterExceptionHandler(
         (problem, unused) -> report(usageMessage(problem), WRONG_USAGE, args));
     command.setExecutionExceptionHandler(

@@ -3,7 +3,6 @@ package org.jfabric.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;

@@ -2,7 +2,6 @@ package org.jfabric.cli;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,7 +30,11 @@ final class PerfCommand implements Callable<Integer> {
 
   private record Timing(long count, double nanosEach) {}
 
-  @Parameters(index = "0", converter = PerfTest.Named.class, paramLabel = "TEST", description = "One of ${COMPLETION-CANDIDATES}.")
+  @Parameters(
+      index = "0",
+      converter = PerfTest.Named.class,
+      paramLabel = "TEST",
+      description = "One of ${COMPLETION-CANDIDATES}.")
   PerfTest test = PerfTest.LATENCY;
 
   @CommandLine.Option(
@@ -65,7 +68,9 @@ final class PerfCommand implements Callable<Integer> {
   @CommandLine.Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
-      description = "The longest warm-up, which ends sooner if the JIT has finished; 12 by default.") int warmUpSeconds = 12;
+      description =
+          "The longest warm-up, which ends sooner if the JIT has finished; 12 by default.")
+  int warmUpSeconds = 12;
 
   @Mixin Pairing pairing = new Pairing();
   @Mixin Output output = new Output();
@@ -134,7 +139,11 @@ final class PerfCommand implements Callable<Integer> {
 
   private Timing time(Conversation talk, PerfRun run, long size, int window) {
     Progress unseen = Progress.unseen();
-    WarmUp warmUp = new WarmUp(talk, TimeUnit.SECONDS.toNanos(warmUpSeconds), operations -> run.time(operations, window, unseen));
+    WarmUp warmUp =
+        new WarmUp(
+            talk,
+            TimeUnit.SECONDS.toNanos(warmUpSeconds),
+            operations -> run.time(operations, window, unseen));
     double nanosEach = warmUp.runShort();
     long timed = count != 0 ? count : WarmUp.operationsIn(DEFAULT_INTERVAL_NANOS, nanosEach);
     try (Progress progress = Progress.of(size + " bytes", timed)) {

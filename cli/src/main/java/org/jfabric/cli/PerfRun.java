@@ -1,6 +1,5 @@
 package org.jfabric.cli;
 
-import java.util.function.LongConsumer;
 import org.jfabric.api.AtomicOp;
 import org.jfabric.api.AtomicType;
 import org.jfabric.api.Endpoint;

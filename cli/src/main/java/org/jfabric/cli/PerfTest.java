@@ -3,7 +3,6 @@ package org.jfabric.cli;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-
 import picocli.CommandLine;
 
 /** What {@code perf} can measure. */
@@ -18,7 +17,13 @@ enum PerfTest {
   static final class Named implements CommandLine.ITypeConverter<PerfTest> {
     @Override
     public PerfTest convert(String text) {
-      return Arrays.stream(values()).filter(test -> test.name().equalsIgnoreCase(text.strip())).findFirst().orElseThrow(() -> new CommandLine.TypeConversionException("there is no test \"" + text + "\". Choose from " + List.of(values())));
+      return Arrays.stream(values())
+          .filter(test -> test.name().equalsIgnoreCase(text.strip()))
+          .findFirst()
+          .orElseThrow(
+              () ->
+                  new CommandLine.TypeConversionException(
+                      "there is no test \"" + text + "\". Choose from " + List.of(values())));
     }
   }
 

@@ -1,7 +1,6 @@
 package org.jfabric.cli;
 
 import com.google.gson.Gson;
-import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.HdrHistogram.Histogram;
 import org.jfabric.api.FabricException;

@@ -14,11 +14,19 @@ final class Progress implements AutoCloseable {
   private boolean closed;
 
   @SuppressWarnings("SystemConsoleNull") // Console.isTerminal() is not in Java 17.
- static Progress of(String task, long total) { return new Progress(System.console() != null, task, total); }
+  static Progress of(String task, long total) {
+    return new Progress(System.console() != null, task, total);
+  }
 
- static Progress unseen() { return new Progress(false, "", 0); }
+  static Progress unseen() {
+    return new Progress(false, "", 0);
+  }
 
- private Progress(boolean drawn, String task, long total) { bar = !drawn ? null : new ProgressBarBuilder()
+  private Progress(boolean drawn, String task, long total) {
+    bar =
+        !drawn
+            ? null
+            : new ProgressBarBuilder()
                 .setTaskName(task)
                 .setInitialMax(total)
                 .setStyle(ProgressBarStyle.ASCII)

@@ -29,13 +29,22 @@ final class SecondProcess implements AutoCloseable {
         .forEach(command::add);
     command.addAll(
         List.of("-cp", classpath, Main.class.getName(), ServeCommand.NAME, parent.toString()));
-    try { process = new ProcessBuilder(command)
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
-    process.getOutputStream().write((secret + "\n").getBytes(UTF_8));
-    process.getOutputStream().flush(); } catch (IOException e) { throw new FabricException("The second process died as it started (" + e.getMessage() + "). Check the limits on memory and processes, and run again.", e); }
+    try {
+      process =
+          new ProcessBuilder(command)
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .redirectError(ProcessBuilder.Redirect.INHERIT)
+              .start();
+      Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
+      process.getOutputStream().write((secret + "\n").getBytes(UTF_8));
+      process.getOutputStream().flush();
+    } catch (IOException e) {
+      throw new FabricException(
+          "The second process died as it started ("
+              + e.getMessage()
+              + "). Check the limits on memory and processes, and run again.",
+          e);
+    }
   }
 
   /** Throws if it has ended, or does so within the time. */

@@ -6,15 +6,15 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongToDoubleFunction;
 
 /**
- * Repeats a workload until both sides' compilers have finished with it. Its first runs are short, so that
- * the compilers also see how one starts and ends.
+ * Repeats a workload until both sides' compilers have finished with it. Its first runs are short,
+ * so that the compilers also see how one starts and ends.
  */
 final class WarmUp {
   private static final long RUN_NANOS = 5_000_000;
   private static final int RUNS_PER_ROUND = 10;
   private static final int QUIET_ROUNDS = 5;
   private static final int QUIET_REHEARSALS = 3;
- private static final long QUIET_MILLIS = 2;
+  private static final long QUIET_MILLIS = 2;
 
   /** Two spinning sides leave a compiler on two cores little time, so they pause for it. */
   private static final long PAUSE_NANOS = 40_000_000;

@@ -23,7 +23,8 @@ public final class Completions {
   private final long[] words;
   private final Peer[] sources;
   private final String[] messages;
-  private int size; private boolean hasErrors;
+  private int size;
+  private boolean hasErrors;
 
   /** Makes a batch with room for {@code capacity} completions. */
   public Completions(int capacity) {
@@ -48,11 +49,11 @@ public final class Completions {
   }
 
   /** Returns whether any in the batch has a status other than {@link Status#OK}. */
- public boolean hasErrors() {
- return hasErrors;
-}
+  public boolean hasErrors() {
+    return hasErrors;
+  }
 
-/** Returns how the operation ended. */
+  /** Returns how the operation ended. */
   public Status status(int index) {
     return STATUSES[(int) word(index, OUTCOME) >> 8 & 0xff];
   }
@@ -131,7 +132,8 @@ public final class Completions {
 
   /** Empties the batch. For implementations of {@link CompletionQueue}. */
   public void clear() {
-    size = 0; hasErrors = false;
+    size = 0;
+    hasErrors = false;
   }
 
   /** Appends a completion. For implementations of {@link CompletionQueue}. */
@@ -156,7 +158,8 @@ public final class Completions {
       sources[index] = source;
     }
     if (status != Status.OK) {
-      messages[index] = message; hasErrors = true;
+      messages[index] = message;
+      hasErrors = true;
     }
     size = index + 1;
   }

@@ -1,7 +1,7 @@
 package org.jfabric.conformance.rules;
 
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -55,7 +55,9 @@ final class QueueRules {
           Completions batch = new Completions(4);
           complete(node, node.endpoint, 1);
           assertEquals(1, node.queue.read(batch));
-          assertEquals(0, node.queue.read(batch)); assertFalse(batch.hasErrors()); assertThrows(
+          assertEquals(0, node.queue.read(batch));
+          assertFalse(batch.hasErrors());
+          assertThrows(
               IndexOutOfBoundsException.class,
               () -> batch.context(0),
               "An old completion is still in the batch");
@@ -203,7 +205,8 @@ final class QueueRules {
                   Status.OK,
                   Status.CANCELLED),
               IntStream.range(0, 6).mapToObj(batch::status).toList());
-          assertTrue(batch.hasErrors()); assertEquals("", batch.message(2));
+          assertTrue(batch.hasErrors());
+          assertEquals("", batch.message(2));
           assertTrue(batch.message(3).contains("100 bytes"), batch.message(3));
         });
   }

@@ -1,21 +1,23 @@
 package com.example.uds;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.EOFException;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.jfabric.spi.Link;
-import org.jfabric.spi.LinkContext;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.net.ProtocolException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Frames on a socket, each after its length. The acceptor listens in a private folder for this one
  * link, and the path is its name.

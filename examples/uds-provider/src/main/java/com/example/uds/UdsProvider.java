@@ -1,14 +1,15 @@
 package com.example.uds;
 
-import org.jfabric.api.Capability;
 import java.io.IOException;
-import java.util.List;
-import org.jfabric.spi.Provider;
-import java.util.Set;
-import java.nio.channels.SocketChannel;
 import java.net.StandardProtocolFamily;
+import java.nio.channels.SocketChannel;
+import java.util.List;
+import java.util.Set;
+import org.jfabric.api.Capability;
+import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
+
 /** Links processes on one host through Unix domain sockets. */
 public final class UdsProvider implements Provider {
   @Override

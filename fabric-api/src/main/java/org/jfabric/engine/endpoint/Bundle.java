@@ -10,14 +10,14 @@ import org.jfabric.spi.Link;
  * provider, and over shared memory one wait for the other core's cache.
  */
 final class Bundle {
-  
 
   static final int CAPACITY = Link.MIN_FRAME_BYTES - Frame.HEADER_BYTES;
 
   static final int MOST_MESSAGES = CAPACITY / Frame.MESSAGE_BYTES;
 
- final byte[] bytes = new byte[CAPACITY];
-  private int size; private int count;
+  final byte[] bytes = new byte[CAPACITY];
+  private int size;
+  private int count;
 
   /** 0 while closed, so that one comparison decides whether a message can be added. */
   private int limit;
@@ -61,11 +61,17 @@ final class Bundle {
       Bytes.putLong(bytes, at + Frame.DATA, data);
     }
     int payloadAt = at + Frame.headerBytes(Frame.MESSAGE_BYTES, flags);
-    size = payloadAt + padded(payloadBytes); count++;
+    size = payloadAt + padded(payloadBytes);
+    count++;
     return payloadAt;
   }
 
   /** Returns how many messages it moved. */
- int moveTo(ByteBuffer frame, int at) { frame.put(at, bytes, 0, size); int moved = count; size = 0; count = 0; return moved;
+  int moveTo(ByteBuffer frame, int at) {
+    frame.put(at, bytes, 0, size);
+    int moved = count;
+    size = 0;
+    count = 0;
+    return moved;
   }
 }

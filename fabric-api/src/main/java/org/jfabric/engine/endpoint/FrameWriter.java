@@ -1,9 +1,9 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.engine.flow.SendCredits;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
 import org.jfabric.engine.flow.ReceiveCredits;
+import org.jfabric.engine.flow.SendCredits;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class FrameWriter {
   private final Wire wire;
   private final Bundle bundle;
-  private final ReceiveCredits inbound; private final SendCredits outbound;
+  private final ReceiveCredits inbound;
+  private final SendCredits outbound;
 
   /** Whether a frame had to wait since this was last cleared. */
   boolean blocked;
@@ -20,7 +21,8 @@ final class FrameWriter {
   /** Grows with every frame and payload. */
   long bytesWritten;
 
-  FrameWriter(Wire wire, ReceiveCredits inbound, SendCredits outbound, Bundle bundle) { this.outbound = outbound;
+  FrameWriter(Wire wire, ReceiveCredits inbound, SendCredits outbound, Bundle bundle) {
+    this.outbound = outbound;
     this.bundle = bundle;
     this.wire = wire;
     this.inbound = inbound;
@@ -38,7 +40,9 @@ final class FrameWriter {
     return frame;
   }
 
-  /** Writes the gathered messages, as is due before any other frame. Returns whether none is left. */
+  /**
+   * Writes the gathered messages, as is due before any other frame. Returns whether none is left.
+   */
   @CanIgnoreReturnValue
   boolean sendBundle() {
     if (bundle.isEmpty()) {
@@ -51,7 +55,6 @@ final class FrameWriter {
     outbound.spendEnvelopes(bundle.moveTo(frame, frame.position() + Frame.HEADER_BYTES));
     return commit();
   }
-
 
   /** Returns false if the link broke, in which case the peer's end will fail the operation. */
   boolean commit() {

@@ -51,7 +51,8 @@ final class Inbox {
       onMessage(Frame.flags(header), frame, at, length);
       wakeIfMessageCreditIsDue();
     } else if (Frame.kind(header) == Frame.BUNDLE) {
-      onBundle(frame, at + Frame.HEADER_BYTES, length - Frame.HEADER_BYTES); wakeIfMessageCreditIsDue();
+      onBundle(frame, at + Frame.HEADER_BYTES, length - Frame.HEADER_BYTES);
+      wakeIfMessageCreditIsDue();
     } else {
       onOther(Frame.kind(header), Frame.flags(header), frame, at, length);
     }

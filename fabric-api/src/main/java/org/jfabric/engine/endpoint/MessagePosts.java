@@ -37,7 +37,8 @@ final class MessagePosts extends Posts {
     lock.lock();
     try {
       region.checkOpen();
-      if (!completer.sendsAreFull() && sendDirectly(peer, region, offset, length, flags, tag, data)) {
+      if (!completer.sendsAreFull()
+          && sendDirectly(peer, region, offset, length, flags, tag, data)) {
         completer.succeeded(OperationKind.SEND, context, peer, tag, length, false, 0);
         return PostResult.ACCEPTED;
       }
@@ -179,9 +180,11 @@ final class MessagePosts extends Posts {
     }
   }
 
-  private static boolean injectDirectly(RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
+  private static boolean injectDirectly(
+      RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
     if (gathers(peer, length, flags)) {
-      System.arraycopy(bytes, offset, peer.bundle.bytes, peer.bundle.add(length, flags, tag, 0), length);
+      System.arraycopy(
+          bytes, offset, peer.bundle.bytes, peer.bundle.add(length, flags, tag, 0), length);
       return true;
     }
     Session session = peer.session;
@@ -194,16 +197,23 @@ final class MessagePosts extends Posts {
   }
 
   /** A closing endpoint needs no check here: its sessions are all leaving. */
-  private static boolean sendDirectly(RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
+  private static boolean sendDirectly(
+      RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
     try {
-      if (length <= Endpoint.MAX_INJECT_BYTES && !Frame.has(flags, Frame.FLAG_CONFIRM) && gathers(peer, (int) length, flags)) {
+      if (length <= Endpoint.MAX_INJECT_BYTES
+          && !Frame.has(flags, Frame.FLAG_CONFIRM)
+          && gathers(peer, (int) length, flags)) {
         Bundle bundle = peer.bundle;
-        region.copyTo(offset, bundle.bytes, bundle.add((int) length, flags, tag, data), (int) length);
+        region.copyTo(
+            offset, bundle.bytes, bundle.add((int) length, flags, tag, data), (int) length);
         return true;
       }
-      return peer.session != null && sendAlone(peer.session, region, offset, length, flags, tag, data);
+      return peer.session != null
+          && sendAlone(peer.session, region, offset, length, flags, tag, data);
     } catch (RuntimeException | Error e) {
-      requireNonNull(peer.session).wire.breakOutput(e); // A message that is begun cannot be taken back.
+      requireNonNull(peer.session)
+          .wire
+          .breakOutput(e); // A message that is begun cannot be taken back.
       return false;
     }
   }

@@ -91,7 +91,10 @@ final class RecentReceives {
 
   /** Copies bundled messages into the oldest entries while each takes its own; returns how many. */
   int fillRun(long sender, byte[] bundle, int start, int end) {
-    Entry[] entries = ring; int first = head; int at = start; int count = 0;
+    Entry[] entries = ring;
+    int first = head;
+    int at = start;
+    int count = 0;
     for (; count < size && at + Frame.MESSAGE_BYTES <= end; count++) {
       long header = Bytes.getLong(bundle, at);
       long tag = Bytes.getLong(bundle, at + Frame.TAG);

@@ -23,8 +23,8 @@ final class RemotePeer implements Notifier {
 
   final PendingQueue pending;
 
- /** Its session's, kept here to be one load closer to a post. Closed while there is none. */
- final Bundle bundle = new Bundle();
+  /** Its session's, kept here to be one load closer to a post. Closed while there is none. */
+  final Bundle bundle = new Bundle();
 
   /** Where to dial; empty if the peer came by itself. */
   final List<InetSocketAddress> targets;

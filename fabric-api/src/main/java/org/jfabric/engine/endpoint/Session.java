@@ -55,7 +55,8 @@ final class Session {
       Wire wire,
       Grant granted,
       Runnable hangUp) {
-    this.peer = peer; bundle = peer.bundle;
+    this.peer = peer;
+    bundle = peer.bundle;
     this.wire = wire;
     this.hangUp = hangUp;
     reactor = core.reactor;
@@ -87,7 +88,10 @@ final class Session {
       return false;
     }
     bundle.close();
-    if (!isClear() || wire.isBroken() || !writer.sendBundle() || !outbound.hasEnvelopes(Bundle.MOST_MESSAGES)) {
+    if (!isClear()
+        || wire.isBroken()
+        || !writer.sendBundle()
+        || !outbound.hasEnvelopes(Bundle.MOST_MESSAGES)) {
       return false;
     }
     bundle.open();
@@ -104,7 +108,8 @@ final class Session {
   }
 
   /** Begins a whole message if it can leave now with no earlier one waiting; see {@link #sent}. */
-  @Nullable ByteBuffer beginDirect(long length, int flags, long tag, long data) { bundle.close();
+  @Nullable ByteBuffer beginDirect(long length, int flags, long tag, long data) {
+    bundle.close();
     return isClear() && writer.sendBundle() && messages.fitsOneFrame(length, flags)
         ? messages.beginWhole((int) length, flags, tag, data)
         : null;
@@ -196,7 +201,8 @@ final class Session {
     if (!writer.sendBundle()) {
       return;
     }
-    if (leaving) { pumpFarewell();
+    if (leaving) {
+      pumpFarewell();
     } else {
       pumpLanes(before + PUMP_BYTES);
     }
@@ -308,7 +314,9 @@ final class Session {
   }
 
   /** After this, the link touches no region. */
-  void close() { bundle.close(); wire.close();
+  void close() {
+    bundle.close();
+    wire.close();
     payloads.releaseSending();
     payloads.releaseReceiving();
     hangUp.run();

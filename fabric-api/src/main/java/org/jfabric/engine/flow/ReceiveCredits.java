@@ -8,7 +8,7 @@ public final class ReceiveCredits {
 
   private static final int ENVELOPES_WORTH_PAYING = 64;
 
-private int envelopesLeft;
+  private int envelopesLeft;
   private int eagerBytesLeft;
   private int requestsLeft;
   private int notificationsLeft;
@@ -79,7 +79,9 @@ private int envelopesLeft;
 
   /** Returns the credit for the header of a frame that is about to leave. */
   public long pay() {
-    if (envelopesOwed < ENVELOPES_WORTH_PAYING && eagerBytesOwed == 0 && envelopesOwed < envelopesLeft) {
+    if (envelopesOwed < ENVELOPES_WORTH_PAYING
+        && eagerBytesOwed == 0
+        && envelopesOwed < envelopesLeft) {
       return 0; // Handling a little credit in every frame would add to both sides' latency.
     }
     int envelopes = Math.min(envelopesOwed, MAX_ENVELOPES_PER_FRAME);

@@ -27,10 +27,11 @@ public final class SendCredits {
   }
 
   public boolean hasEnvelopes(int count) {
- return envelopes >= count;
-}
+    return envelopes >= count;
+  }
 
-public void spendEnvelopes(int count) { envelopes -= count;
+  public void spendEnvelopes(int count) {
+    envelopes -= count;
   }
 
   public void spendMessage(int payloadBytes) {

@@ -55,7 +55,7 @@ public final class DomainLock {
   }
 
   /** Tries for a few microseconds, and returns whether it got the lock. */
- boolean tryLock() {
+  boolean tryLock() {
     SPINNERS.getAndAdd(this, 1);
     boolean acquired = false;
     for (int i = 0; i < SPINS && !acquired; i++) {

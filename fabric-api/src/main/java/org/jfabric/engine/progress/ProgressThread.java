@@ -73,11 +73,16 @@ public final class ProgressThread {
     }
   }
 
-  /** Serves until the application polls again, and unlocks. Returns false if there is no need to even tick. */
+  /**
+   * Serves until the application polls again, and unlocks. Returns false if there is no need to
+   * even tick.
+   */
   private boolean takeOver(long seen) {
     try {
-      if (waits.applicationPolls() != seen) { return true; }
- if (stopped || users == 0 || waits.isAnyoneWaiting()) {
+      if (waits.applicationPolls() != seen) {
+        return true;
+      }
+      if (stopped || users == 0 || waits.isAnyoneWaiting()) {
         waits.standBy();
         return false;
       }
@@ -99,7 +104,9 @@ public final class ProgressThread {
     boolean moved = true;
 
     for (long polls = 1; isNeeded(seen); polls++) {
-      boolean polled = reactor.poll(); spin.polled(polled); moved |= polled;
+      boolean polled = reactor.poll();
+      spin.polled(polled);
+      moved |= polled;
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         if (moved) {

@@ -6,7 +6,8 @@ package org.jfabric.engine.progress;
  * <p>Spinning pays when the peer has a core of its own, and only delays the peer when they share
  * one. A wake-up tends to put them on one, so spins that have paid off earn the right to spin
  * through a hiccup. After a failure a few long spins give the scheduler time to part them; if those
- * fail in a row, there is no idle core or no steady traffic, and spinning all but stops for a while.
+ * fail in a row, there is no idle core or no steady traffic, and spinning all but stops for a
+ * while.
  */
 final class SpinBudget {
   /** Polls between two looks at the clock. */
@@ -44,7 +45,9 @@ final class SpinBudget {
     if (successes >= SUCCESSES_TO_RECOVER) {
       return successes == SUCCESSES_TO_EARN ? EARNED_NANOS : PARTING_NANOS;
     }
-    return failures >= FAILURES_TO_GIVE_UP ? SHORTEST_NANOS : wasIdle ? AFTER_IDLE_NANOS : PARTING_NANOS;
+    return failures >= FAILURES_TO_GIVE_UP
+        ? SHORTEST_NANOS
+        : wasIdle ? AFTER_IDLE_NANOS : PARTING_NANOS;
   }
 
   /** Notes a spin that ended in a sleep. A long one says only that little is going on. */

@@ -67,7 +67,9 @@ public final class Waits {
 
     for (long polls = 1; ; polls++) {
       lock.giveWay();
-      boolean polled = poll(); spin.polled(polled); moved |= polled;
+      boolean polled = poll();
+      spin.polled(polled);
+      moved |= polled;
       if (target.isReady(argument)) {
 
         return;

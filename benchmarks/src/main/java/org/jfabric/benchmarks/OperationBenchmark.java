@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jfabric.Fabric;
 import org.jfabric.api.Access;
 import org.jfabric.api.AtomicOp;
@@ -19,6 +20,7 @@ import org.jfabric.api.Pieces;
 import org.jfabric.api.PostResult;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.api.Status;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -30,7 +32,6 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /**
@@ -49,12 +50,17 @@ public class OperationBenchmark {
   private static final int LARGE = 64 * 1024;
   private static final int PIECE = 4096;
 
+  /**
+   * Closed by the next set-up, since JMH would count a tear-down's garbage in the last iteration.
+   */
+  private static final AtomicReference<@Nullable Domain> LATEST = new AtomicReference<>();
+
   @Param({"shm", "tcp"})
   public String provider;
 
   private final Completions done = new Completions(WINDOW);
   private final Pieces pieces = new Pieces();
-  private Domain domain;
+
   private CompletionQueue queue;
   private Endpoint client;
   private Endpoint server;
@@ -68,7 +74,11 @@ public class OperationBenchmark {
   public void open() {
     EndpointOptions options =
         EndpointOptions.defaults().with(EndpointOptions.SECRET, UUID.randomUUID().toString());
-    domain = Fabric.open(provider);
+    Domain domain = Fabric.open(provider);
+    Domain previous = LATEST.getAndSet(domain);
+    if (previous != null) {
+      previous.close();
+    }
     queue = domain.openCompletionQueue();
     client = domain.openEndpoint(queue, options);
     server = domain.openEndpoint(queue, options);
@@ -79,11 +89,6 @@ public class OperationBenchmark {
     for (int at = 0; at < LARGE; at += PIECE) {
       pieces.add(local, at, PIECE, at);
     }
-  }
-
-  @TearDown
-  public void close() {
-    domain.close();
   }
 
   @Benchmark

@@ -86,7 +86,9 @@ public final class Fabric {
             + name
             + "\". "
             + (names.isEmpty() ? "Add" : "Choose one of " + String.join(", ", names) + ", or add")
-            + " its jar to the class path.");
+            + " its jar, which must list it in META-INF/services/"
+            + Provider.class.getName()
+            + ", to the class path.");
   }
 
   private static Domain open(Discovery.Found found) {

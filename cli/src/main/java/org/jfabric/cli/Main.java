@@ -3,6 +3,7 @@ package org.jfabric.cli;
 import com.google.common.base.CharMatcher;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -48,7 +49,21 @@ public final class Main {
   }
 
   private static String usageMessage(ParameterException problem) {
+    List<String> similar =
+        problem instanceof CommandLine.UnmatchedArgumentException unmatched
+            ? unmatched.getSuggestions()
+            : List.of();
+    String commands =
+        problem.getCommandLine().getSubcommands().entrySet().stream()
+            .filter(entry -> !entry.getValue().getCommandSpec().usageMessage().hidden())
+            .map(Map.Entry::getKey)
+            .collect(Collectors.joining(", "));
+    String hint =
+        !commands.isEmpty()
+            ? ". Choose one of " + commands
+            : similar.isEmpty() ? "" : ". Perhaps " + String.join(" or ", similar) + " was meant";
     return CharMatcher.is('.').trimTrailingFrom(String.valueOf(problem.getMessage()))
+        + hint
         + ". See '"
         + problem.getCommandLine().getCommandSpec().qualifiedName()
         + " --help'.";

@@ -1,11 +1,13 @@
 package org.jfabric.cli;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jfabric.Fabric;
 import org.jfabric.api.Address;
 import org.jfabric.api.EndpointOptions;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +54,19 @@ final class Pairing {
       Address server = Address.parse(requireNonNull(sides.connect));
       String name =
           provider != null ? provider : server.provider().isEmpty() ? "tcp" : server.provider();
+      checkArgument(
+          provider != null
+              || Fabric.providers().stream().anyMatch(info -> info.name().equals(name)),
+          "%s names no provider that is here. Write --connect HOST:PORT.",
+          server);
       try (Conversation talk = new Conversation(name, EndpointOptions.defaults())) {
         talk.greet(server);
+        System.err.println(
+            "Connecting to "
+                + server
+                + ", for up to "
+                + EndpointOptions.CONNECT_TIMEOUT.defaultValue().toSeconds()
+                + " s.");
         client.accept(talk);
       }
       return;

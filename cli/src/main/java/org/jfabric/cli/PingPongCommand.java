@@ -95,7 +95,7 @@ final class PingPongCommand implements Callable<Integer> {
         "%s: %,d round trips of %,d bytes, every byte checked",
         report.provider, report.verified, report.size);
     output.line(
-        "latency in ns (half a round trip): p50 %,d  p90 %,d  p99 %,d  p99.9 %,d  max %,d",
+        "half a round trip, in ns:%n  p50 %,d  p90 %,d  p99 %,d  p99.9 %,d  max %,d",
         report.p50Ns, report.p90Ns, report.p99Ns, report.p999Ns, report.maxNs);
   }
 }

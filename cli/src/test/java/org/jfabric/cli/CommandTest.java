@@ -60,6 +60,24 @@ class CommandTest {
   }
 
   @Test
+  void aTerminalShowsAProgressBar() throws Exception {
+    List<String> terminal =
+        List.of(
+            "bash",
+            "-c",
+            "script --quiet --return --command \"$(printf '%q ' \"$@\")\" /dev/null",
+            "-");
+    try (Run run =
+        new Run(terminal, Map.of("SHELL", "/bin/bash"), "pingpong", "--messages", "1G")) {
+      assertThat(
+              Run.eventually(
+                  () -> Optional.of(run.out()).filter(screen -> screen.contains("/1000000000"))))
+          .containsPattern("round trips +0% \\[")
+          .doesNotContain("WARNING");
+    }
+  }
+
+  @Test
   void theCheckCatchesAnyWrongByteAndAWrongLength() {
     try (Domain domain = Fabric.open("tcp")) {
       MemoryRegion region = domain.allocate(19);
@@ -147,6 +165,9 @@ class CommandTest {
         "pingpong --messages 0 | from 1 to",
         "perf rate --size 1,024 | is not a size",
         "perf speed | latency",
+        "ping-pong | Choose one of info, pingpong",
+        "pingpong --mesages 1 | Perhaps --messages",
+        "pingpong --connect http://127.0.0.1:1 | HOST:PORT",
         "perf atomic --size 16 | 4 or 8",
         "pingpong --listen a:1 --connect b:2 | exclude each other",
         "conformance --rule MSG-99 | no rule MSG-99",

@@ -59,7 +59,7 @@ public final class Dial {
                     lastCause
                         + ", for "
                         + timeout.toMillis()
-                        + " ms. Check that it runs and listens there, or raise the option "
+                        + " ms. Check that it runs and listens there, and start it within the "
                         + EndpointOptions.CONNECT_TIMEOUT));
     attempt();
   }

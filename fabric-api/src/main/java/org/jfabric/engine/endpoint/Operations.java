@@ -78,7 +78,7 @@ final class Operations {
       fail(
           operation,
           operation.status,
-          Refusals.explain(operation.status, requireNonNull(operation.peer)));
+          Refusals.explain(operation.status, operation.kind, requireNonNull(operation.peer)));
       return;
     }
     if (operation.injected) {

@@ -1,6 +1,8 @@
 package org.jfabric.engine.endpoint;
 
 import java.util.List;
+import org.jfabric.api.Access;
+import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
 import org.jfabric.engine.wire.Violation;
@@ -28,7 +30,11 @@ final class Refusals {
     return BY_CODE.get(code);
   }
 
-  static String explain(Status status, Peer target) {
+  static String explain(Status status, OperationKind kind, Peer target) {
+    Access needed =
+        kind == OperationKind.READ
+            ? Access.REMOTE_READ
+            : kind == OperationKind.WRITE ? Access.REMOTE_WRITE : Access.REMOTE_ATOMIC;
     return target
         + " refused the access: "
         + switch (status) {
@@ -39,7 +45,9 @@ final class Refusals {
           case OUT_OF_BOUNDS ->
               "it does not lie inside the region. Keep it between 0 and the key's size().";
           case ACCESS_DENIED ->
-              "the region lacks the right. Its owner must make it, or a window, with that Access.";
+              "the region lacks Access."
+                  + needed
+                  + ". Its owner must make it, or a window, with that right.";
           case MISALIGNED ->
               "an atomic's address must be a multiple of its size. Change the offset.";
           default ->

@@ -56,6 +56,7 @@ final class Pairing {
           provider != null ? provider : server.provider().isEmpty() ? "tcp" : server.provider();
       checkArgument(
           provider != null
+              || server.provider().isEmpty()
               || Fabric.providers().stream().anyMatch(info -> info.name().equals(name)),
           "%s names no provider that is here. Write --connect HOST:PORT.",
           server);

@@ -83,7 +83,14 @@ final class Receives {
     RecentReceives.Entry receive = indexed == null ? firstRecentFor(key, tag) : null;
     if (receive == null || length > receive.length) {
       return deliver(
-          indexed == null ? match(key, tag) : indexed, sender, flags, tag, data, frame, at, length);
+          receive == null ? indexed : takeFirstRecent(key, tag),
+          sender,
+          flags,
+          tag,
+          data,
+          frame,
+          at,
+          length);
     }
     receive.region().copyFrom(receive.offset, frame, at, length);
     RemotePeer from = receive.from;
@@ -212,11 +219,15 @@ final class Receives {
   /** Takes the oldest receive for a message. Indexed ones are older than recent ones. */
   private @Nullable Operation match(long key, long tag) {
     Operation receive = takeIndexed(key, tag);
-    if (receive == null && firstRecentFor(key, tag) != null) {
-      indexOldestRecent();
-      return takeIndexed(key, tag);
-    }
-    return receive;
+    return receive == null && firstRecentFor(key, tag) != null
+        ? takeFirstRecent(key, tag)
+        : receive;
+  }
+
+  /** Takes, as an operation, the receive that {@link #firstRecentFor} has found. */
+  private @Nullable Operation takeFirstRecent(long key, long tag) {
+    indexOldestRecent();
+    return takeIndexed(key, tag);
   }
 
   private @Nullable Operation takeIndexed(long key, long tag) {

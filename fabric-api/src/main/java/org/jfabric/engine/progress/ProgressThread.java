@@ -67,7 +67,8 @@ public final class ProgressThread {
       if (polls != seen || !lock.tryLock()) {
         seen = polls;
         LockSupport.parkNanos(this, TICK_NANOS);
-      } else if (!takeOver(seen) && !stopped) { // Waiting for the lock can use up stop()'s unpark.
+      } else if (!takeOver(seen)) {
+        // Nothing may park between the look at stopped and here: it would use up stop()'s unpark.
         LockSupport.park(this);
       }
     }
@@ -110,10 +111,8 @@ public final class ProgressThread {
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {
         long now = System.nanoTime();
         if (moved) {
-
           quietSince = now;
           moved = false;
-
         } else if (now - quietSince >= spin.nanos()) {
           reactor.sleep(0);
           spin.slept(System.nanoTime() - now);

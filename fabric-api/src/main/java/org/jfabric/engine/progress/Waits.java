@@ -71,7 +71,6 @@ public final class Waits {
       spin.polled(polled);
       moved |= polled;
       if (target.isReady(argument)) {
-
         return;
       }
       if (polls % SpinBudget.POLLS_PER_LOOK == 0) {

@@ -13,6 +13,8 @@
     <module>provider-tcp</module>
     <module>provider-shm</module>
     <module>conformance</module>
+    <module>native-support</module>
+    <module>provider-ucx</module>
     <module>cli</module>
     <module>benchmarks</module>
     <module>examples</module>
@@ -52,6 +54,21 @@
       <dependency>
         <groupId>org.jfabric</groupId>
         <artifactId>provider-shm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jfabric</groupId>
+        <artifactId>native-support</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jfabric</groupId>
+        <artifactId>provider-ucx</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jfabric</groupId>
+        <artifactId>provider-verbs</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

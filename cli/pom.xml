@@ -29,6 +29,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>provider-ucx</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

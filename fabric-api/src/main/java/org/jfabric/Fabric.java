@@ -33,12 +33,13 @@ public final class Fabric {
    * @throws FabricException if there is none
    */
   public static Domain open() {
-    List<Discovery.Found> found = Discovery.find(name -> true);
-    if (found.isEmpty()) {
-      throw new FabricException(
-          "There is no provider. Add org.jfabric:provider-tcp to the class path.");
-    }
-    return open(found.get(0));
+    return open(
+        Discovery.best()
+            .or(() -> Discovery.find(name -> true).stream().findFirst())
+            .orElseThrow(
+                () ->
+                    new FabricException(
+                        "There is no provider. Add org.jfabric:provider-tcp to the class path.")));
   }
 
   /** Opens a domain of a provider that discovery returned. */

@@ -65,6 +65,11 @@ public final class BrokenProviders {
     }
 
     @Override
+    public void wakeUp() {
+      inner.wakeUp();
+    }
+
+    @Override
     public boolean isDialer() {
       return inner.isDialer();
     }

@@ -8,10 +8,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -43,7 +44,29 @@ public final class Discovery {
   /** Returns every provider whose name the test picks, and those without one; the best first. */
   public static List<Found> find(Predicate<String> wanted) {
     List<Found> found = new ArrayList<>();
-    Map<String, Provider> named = new HashMap<>();
+    load(found).stream()
+        .filter(provider -> wanted.test(nameOf(provider)))
+        .map(Discovery::probe)
+        .forEach(found::add);
+    found.sort(
+        Comparator.comparing((Found one) -> !one.info.available())
+            .thenComparing(Found::rank, Comparator.reverseOrder()));
+    return found;
+  }
+
+  /** Returns the best usable provider. Those below it are not probed, which may load a library. */
+  public static Optional<Found> best() {
+    List<Provider> providers = load(new ArrayList<>());
+    providers.sort(Comparator.comparing(Discovery::rankOf).reversed());
+    return providers.stream()
+        .map(Discovery::probe)
+        .filter(found -> found.info.available())
+        .findFirst();
+  }
+
+  /** Returns the providers, and adds those that cannot be loaded to the list. */
+  private static List<Provider> load(List<Found> found) {
+    Map<String, Provider> named = new LinkedHashMap<>();
     Iterator<Provider> loader = ServiceLoader.load(Provider.class).iterator();
     for (int failures = 0; failures < MAX_LOAD_FAILURES; ) {
       Provider provider;
@@ -72,14 +95,17 @@ public final class Discovery {
                     + first.getClass().getName()
                     + " has. Rename one, or take it off the class path",
                 List.of()));
-      } else if (wanted.test(name)) {
-        found.add(probe(provider));
       }
     }
-    found.sort(
-        Comparator.comparing((Found one) -> !one.info.available())
-            .thenComparing(Found::rank, Comparator.reverseOrder()));
-    return found;
+    return new ArrayList<>(named.values());
+  }
+
+  private static int rankOf(Provider provider) {
+    try {
+      return provider.rank();
+    } catch (RuntimeException | LinkageError e) {
+      return 0;
+    }
   }
 
   public static Found probe(Provider provider) {

@@ -2,6 +2,7 @@ package org.jfabric.spi;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A link's optional way to move a payload straight between regions. A payload follows a frame, and
@@ -22,9 +23,10 @@ public interface BulkPath {
 
   /**
    * Prepares a direct buffer, perhaps read-only, for all links of this transport. The position and
-   * the limit are the provider's to change.
+   * the limit are the provider's to change. Returns null for memory that the device refuses, which
+   * the engine then copies.
    */
-  Registration register(ByteBuffer memory) throws IOException;
+  @Nullable Registration register(ByteBuffer memory) throws IOException;
 
   /**
    * Commits the claimed frame, in place of {@link Link#commit}, with a payload behind it. Reports

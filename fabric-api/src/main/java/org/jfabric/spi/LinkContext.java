@@ -27,6 +27,12 @@ public interface LinkContext {
    */
   SelectionKey watch(SelectableChannel channel) throws IOException;
 
+  /**
+   * Has this link polled, and ends the domain's sleep: for a link that waits on a native
+   * descriptor. Any thread may call it, also after the link has closed.
+   */
+  void wakeUp();
+
   /** Takes the next frame. The bytes are needed only during the call. */
   void onFrame(ByteBuffer buffer, int offset, int length);
 

@@ -43,7 +43,7 @@ final class SocketWriter {
   }
 
   @Nullable ByteBuffer claim(int length) throws IOException {
-    if ((payload.isActive() || end + TcpLink.LENGTH_BYTES + length > BufferPool.BUFFER_BYTES)
+    if ((payload.isActive() || end + TcpLink.LENGTH_BYTES + length > TcpLink.BUFFER_BYTES)
         && !flush()) {
       return null;
     }

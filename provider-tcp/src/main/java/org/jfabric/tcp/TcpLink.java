@@ -3,6 +3,7 @@ package org.jfabric.tcp;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
+import org.jfabric.spi.BufferPool;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class TcpLink implements Link, BulkPath {
   static final int LENGTH_BYTES = Integer.BYTES;
   static final int MAX_FRAME_BYTES = 32 * 1024;
+
+  static final int BUFFER_BYTES = 128 * 1024;
 
   private record Memory(ByteBuffer buffer) implements Registration {}
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jfabric.api.Capability;
+import org.jfabric.spi.BufferPool;
 import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
@@ -54,7 +55,7 @@ public final class TcpProvider implements Provider {
 
   @Override
   public Transport open(TransportContext context) {
-    BufferPool buffers = new BufferPool();
+    BufferPool buffers = new BufferPool(TcpLink.BUFFER_BYTES);
     return link -> new TcpLink(link, buffers);
   }
 }

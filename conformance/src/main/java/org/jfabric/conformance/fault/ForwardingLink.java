@@ -72,7 +72,7 @@ public class ForwardingLink implements Link, BulkPath {
   }
 
   @Override
-  public Registration register(ByteBuffer memory) throws IOException {
+  public @Nullable Registration register(ByteBuffer memory) throws IOException {
     return innerBulk().register(memory);
   }
 

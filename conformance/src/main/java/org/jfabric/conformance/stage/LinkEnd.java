@@ -72,7 +72,8 @@ public final class LinkEnd implements LinkContext, TransportContext {
 
   public BulkPath.Registration register(ByteBuffer memory) throws IOException {
     BulkPath.Registration registration = bulk().register(memory.duplicate());
-    registrations.add(registration);
+    assertNotNull(registration, "Your link refused to register plain direct memory");
+    registrations.add(requireNonNull(registration));
     return registration;
   }
 

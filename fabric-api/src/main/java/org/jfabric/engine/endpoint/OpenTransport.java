@@ -21,9 +21,9 @@ final class OpenTransport extends Source {
   /** A chunk's registration, which ends with the chunk or with the transport. */
   private final class Registered implements Runnable {
     final Chunk chunk;
-    final BulkPath.Registration registration;
+    final BulkPath.@Nullable Registration registration;
 
-    Registered(Chunk chunk, BulkPath.Registration registration) {
+    Registered(Chunk chunk, BulkPath.@Nullable Registration registration) {
       this.chunk = chunk;
       this.registration = registration;
     }
@@ -31,7 +31,9 @@ final class OpenTransport extends Source {
     @Override
     public void run() {
       registered.remove(chunk);
-      Closing.quietly(registration::close);
+      if (registration != null) {
+        Closing.quietly(registration::close);
+      }
     }
   }
 
@@ -79,7 +81,8 @@ final class OpenTransport extends Source {
     }
   }
 
-  BulkPath.Registration registration(Chunk chunk, BulkPath path) throws IOException {
+  /** Returns null for memory that the provider refuses. */
+  BulkPath.@Nullable Registration registration(Chunk chunk, BulkPath path) throws IOException {
     Registered known = registered.get(chunk);
     if (known == null) {
       known = new Registered(chunk, path.register(chunk.view()));

@@ -54,7 +54,7 @@ final class Payloads {
     }
     if (wanted >= minBulkBytes) {
       int contiguous = region.contiguous(offset, Math.min(wanted, BulkPath.MAX_BYTES));
-      nextIsBulk = contiguous >= minBulkBytes;
+      nextIsBulk = contiguous >= minBulkBytes && registration(region, offset) != null;
       if (nextIsBulk) {
         return contiguous;
       }
@@ -100,16 +100,24 @@ final class Payloads {
     }
     writer.bytesWritten += length;
     try {
-      BulkPath bulk = requireNonNull(path);
-      bulk.commit(
-          transport.registration(region.chunkAt(offset), bulk),
-          region.indexInChunk(offset),
-          length);
+      requireNonNull(path)
+          .commit(
+              requireNonNull(registration(region, offset)), region.indexInChunk(offset), length);
       return true;
     } catch (IOException | RuntimeException | Error e) {
       wire.breakOutput(e);
       writer.blocked = true;
       return false;
+    }
+  }
+
+  /** Returns null if the provider refuses the memory at this offset, or the link has broken. */
+  BulkPath.@Nullable Registration registration(Region region, long offset) {
+    try {
+      return transport.registration(region.chunkAt(offset), requireNonNull(path));
+    } catch (IOException | RuntimeException | Error e) {
+      wire.breakOutput(e);
+      return null;
     }
   }
 
@@ -128,7 +136,7 @@ final class Payloads {
   /** Has the bulk payload go straight into the region if it can, and returns whether it does. */
   boolean receiveInPlace(Region region, long offset, int length, boolean forPeer)
       throws IOException {
-    if (region.contiguous(offset, length) < length) {
+    if (region.contiguous(offset, length) < length || registration(region, offset) == null) {
       return false;
     }
     if (forPeer) {
@@ -184,6 +192,12 @@ final class Payloads {
 
   private void receive(Chunk chunk, int index, int length) throws IOException {
     BulkPath bulk = requireNonNull(path);
-    bulk.receive(transport.registration(chunk, bulk), index, length);
+    BulkPath.Registration memory = transport.registration(chunk, bulk);
+    if (memory == null) {
+      throw new IOException(
+          "the provider cannot register a buffer for a payload. Raise the limit on locked memory"
+              + " (ulimit -l)");
+    }
+    bulk.receive(memory, index, length);
   }
 }

@@ -218,6 +218,11 @@ final class Wire extends Source implements LinkContext {
   }
 
   @Override
+  public void wakeUp() {
+    reactor.wakeUp(this);
+  }
+
+  @Override
   public void onFrame(ByteBuffer buffer, int offset, int length) {
     if (takesInput) {
       arrivals++;

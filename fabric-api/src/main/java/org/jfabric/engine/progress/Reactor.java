@@ -6,8 +6,10 @@ import java.io.UncheckedIOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
@@ -30,6 +32,8 @@ public final class Reactor {
   private final List<Source> backlog = new ArrayList<>();
   private final List<Source> ready = new ArrayList<>();
   private final Consumer<SelectionKey> noteReady = this::noteReady;
+  private final Queue<Source> woken = new ArrayDeque<>();
+  private volatile boolean anyWoken;
   private int coldCount;
   private long checkedColdAt;
   private long cooledAt;
@@ -113,6 +117,9 @@ public final class Reactor {
   public boolean poll() {
     polls++;
     moved = false;
+    if (anyWoken) {
+      heatWokenLinks();
+    }
     serviceBacklog();
     for (int i = 0; i < transports.size(); i++) {
       moved |= transports.get(i).poll();
@@ -209,7 +216,7 @@ public final class Reactor {
    * at a time. Returns at once if there is work already.
    */
   void sleep(long millis) {
-    if (anyHasWork(transports) || anyHasWork(hot)) {
+    if (anyWoken || anyHasWork(transports) || anyHasWork(hot)) {
       return;
     }
     sleeping = true;
@@ -246,6 +253,24 @@ public final class Reactor {
   /** Ends the current or the next sleep. Needs no lock. */
   public void wakeUp() {
     selector.wakeup();
+  }
+
+  /** Has a link polled, as if a channel of its had become ready. Needs no lock. */
+  public void wakeUp(Source link) {
+    synchronized (woken) {
+      woken.add(link);
+      anyWoken = true;
+    }
+    wakeUp();
+  }
+
+  private void heatWokenLinks() {
+    synchronized (woken) {
+      anyWoken = false;
+      while (!woken.isEmpty()) {
+        heat(woken.remove());
+      }
+    }
   }
 
   /** Closes the selector. Nobody may start a sleep afterwards. */

@@ -1,0 +1,34 @@
+package org.jfabric.spi;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * Little-endian direct buffers of one size, for one transport's links. Only the collector frees a
+ * direct buffer, and a program without garbage never collects, so they are reused. For one thread
+ * at a time.
+ */
+public final class BufferPool {
+  private final int bytes;
+  private final Deque<ByteBuffer> spare = new ArrayDeque<>();
+
+  /** Makes an empty pool of buffers with this capacity. */
+  public BufferPool(int bytes) {
+    this.bytes = bytes;
+  }
+
+  /** Returns a buffer, which may hold an earlier link's bytes. */
+  public ByteBuffer take() {
+    ByteBuffer buffer = spare.poll();
+    return buffer != null
+        ? buffer.clear()
+        : ByteBuffer.allocateDirect(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** Takes back a buffer that nothing uses any more. */
+  public void give(ByteBuffer buffer) {
+    spare.push(buffer);
+  }
+}

@@ -1,0 +1,130 @@
+package org.jfabric.natives;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A thread that waits on native descriptors, which a Java selector cannot. Its methods are for one
+ * thread at a time; the actions run on its own.
+ */
+public final class DescriptorWatcher implements AutoCloseable {
+  private static final Libc LIBC = Libc.CALLS;
+  private static final int CLOSE_ON_EXEC = 0x80000;
+  private static final int ADD = 1;
+  private static final int DELETE = 2;
+  private static final int MODIFY = 3;
+  private static final int READABLE_ONCE = 1 | 1 << 30;
+
+  /** An {@code epoll_event} is packed: events, then data. */
+  private static final int EVENT_BYTES = 12;
+
+  private static final int EVENT_DATA = 4;
+  private static final int EVENTS_PER_WAIT = 64;
+
+  /** One descriptor. Close it before the descriptor. */
+  public final class Watch implements AutoCloseable {
+    private final int descriptor;
+    private final Runnable onReadable;
+    private volatile boolean armed = true;
+
+    private Watch(int descriptor, Runnable onReadable) {
+      this.descriptor = descriptor;
+      this.onReadable = onReadable;
+    }
+
+    /** Has the action run once more, when the descriptor is or becomes readable. */
+    public void arm() throws IOException {
+      if (!armed) {
+        armed = true;
+        check(control(MODIFY, descriptor));
+      }
+    }
+
+    @Override
+    public void close() {
+      watches.remove(descriptor);
+      control(DELETE, descriptor);
+    }
+  }
+
+  private final Map<Integer, Watch> watches = new ConcurrentHashMap<>();
+  private final ByteBuffer events = Natives.struct((EVENTS_PER_WAIT + 1) * EVENT_BYTES);
+  private final long eventsAddress = Natives.address(events);
+  private final Thread thread;
+  private final int epoll;
+  private final int stop;
+
+  public DescriptorWatcher(String threadName) throws IOException {
+    thread = new Thread(this::run, threadName);
+    thread.setDaemon(true);
+    epoll = check(LIBC.epoll_create1(CLOSE_ON_EXEC));
+    stop = LIBC.eventfd(0, CLOSE_ON_EXEC);
+    try {
+      check(control(ADD, check(stop)));
+      thread.start();
+    } catch (IOException | Error e) {
+      closeDescriptors();
+      throw e;
+    }
+  }
+
+  /** Returns a watch that is armed. */
+  public Watch watch(int descriptor, Runnable onReadable) throws IOException {
+    Watch watch = new Watch(descriptor, onReadable);
+    watches.put(descriptor, watch);
+    check(control(ADD, descriptor));
+    return watch;
+  }
+
+  @Override
+  public void close() {
+    LIBC.eventfd_write(stop, 1);
+    Uninterruptibles.joinUninterruptibly(thread);
+    closeDescriptors();
+  }
+
+  private void closeDescriptors() {
+    LIBC.close(stop);
+    LIBC.close(epoll);
+  }
+
+  /** The last event's place is the callers', and the others are the thread's. */
+  @CanIgnoreReturnValue
+  private int control(int operation, int descriptor) {
+    int at = EVENTS_PER_WAIT * EVENT_BYTES;
+    events.putInt(at, READABLE_ONCE).putInt(at + EVENT_DATA, descriptor);
+    return LIBC.epoll_ctl(epoll, operation, descriptor, eventsAddress + at);
+  }
+
+  private void run() {
+    while (true) {
+      int count = LIBC.epoll_wait(epoll, eventsAddress, EVENTS_PER_WAIT, -1);
+      for (int i = 0; i < count; i++) {
+        int descriptor = events.getInt(i * EVENT_BYTES + EVENT_DATA);
+        if (descriptor == stop) {
+          return;
+        }
+        Watch watch = watches.get(descriptor);
+        if (watch != null) {
+          watch.armed = false;
+          watch.onReadable.run();
+        }
+      }
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private static int check(int result) throws IOException {
+    if (result < 0) {
+      throw new IOException(
+          "a descriptor cannot be watched ("
+              + LIBC.strerror(Natives.errno())
+              + "). Raise the limit on open files (ulimit -n)");
+    }
+    return result;
+  }
+}

@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jfabric</groupId>
+    <artifactId>jfabric-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>provider-ucx</artifactId>
+  <description>Frames and bulk payloads over UCX</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>native-support</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.openucx</groupId>
+      <artifactId>jucx</artifactId>
+      <version>1.18.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>conformance</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

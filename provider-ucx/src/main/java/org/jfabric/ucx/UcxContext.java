@@ -1,0 +1,109 @@
+package org.jfabric.ucx;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jfabric.natives.Libc;
+import org.jfabric.natives.Natives;
+import org.jfabric.spi.BulkPath;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.UcxException;
+import org.openucx.jucx.ucp.UcpContext;
+import org.openucx.jucx.ucp.UcpMemMapParams;
+import org.openucx.jucx.ucp.UcpMemory;
+import org.openucx.jucx.ucp.UcpParams;
+import org.openucx.jucx.ucp.UcpWorker;
+import org.openucx.jucx.ucp.UcpWorkerParams;
+
+/** A UCP context. Close its workers and its memory first. */
+final class UcxContext implements AutoCloseable {
+  static final Ucp UCP = Natives.bind(Ucp.class, Ucp.LIBRARY);
+
+  private static final Pattern RESOURCE =
+      Pattern.compile("resource .* (\\S+/\\S+)$", Pattern.MULTILINE);
+  private static final long ASK_FOR_REQUEST_SIZE = 1;
+  private static final int ATTRIBUTES_BYTES = 256;
+
+  /** Memory that UCX may use for transfers. */
+  record Memory(long address, long handle, UcpMemory mapped) implements BulkPath.Registration {
+    @Override
+    public void close() {
+      mapped.close();
+    }
+  }
+
+  private final UcpContext context;
+
+  UcxContext(UcxSettings settings, NetDevices devices) throws IOException {
+    UcpParams parameters = new UcpParams().requestTagFeature().requestWakeupFeature();
+    settings.overrides(devices).forEach(parameters::setConfig);
+    try {
+      context = new UcpContext(parameters);
+    } catch (UcxException e) {
+      throw new IOException(
+          "UCX does not start ("
+              + e.getMessage()
+              + "). Check the UCX_ variables "
+              + settings
+              + " against ucx_info -d",
+          e);
+    }
+  }
+
+  /** Returns the room that UCX needs in front of a request's handle. */
+  int requestBytes() {
+    ByteBuffer attributes = Natives.struct(ATTRIBUTES_BYTES).putLong(0, ASK_FOR_REQUEST_SIZE);
+    checkState(UCP.ucp_context_query(context.getNativeId(), attributes) == Ucp.OK);
+    return attributes.getInt(Long.BYTES);
+  }
+
+  /** Returns each as {@code transport/device}. UCX tells them only as printed text. */
+  List<String> transports() {
+    ByteBuffer textAndLength = Natives.struct(2 * Long.BYTES);
+    long address = Natives.address(textAndLength);
+    long stream = Libc.CALLS.open_memstream(address, address + Long.BYTES);
+    checkState(stream != 0, "There is no memory for UCX's description.");
+    UCP.ucp_context_print_info(context.getNativeId(), stream);
+    Libc.CALLS.fclose(stream);
+    CharSequence text =
+        UTF_8.decode(Natives.view(textAndLength.getLong(0), textAndLength.getInt(Long.BYTES)));
+    Libc.CALLS.free(textAndLength.getLong(0));
+    return RESOURCE.matcher(text).results().map(found -> found.group(1)).toList();
+  }
+
+  UcpWorker newWorker() throws IOException {
+    try {
+      return context.newWorker(new UcpWorkerParams());
+    } catch (UcxException e) {
+      throw new IOException(
+          "UCX cannot make a worker ("
+              + e.getMessage()
+              + "). Raise the limits on open files and locked memory (ulimit -n, ulimit -l), or"
+              + " make room in /dev/shm",
+          e);
+    }
+  }
+
+  /** Returns null for memory that a device refuses. */
+  @Nullable Memory register(ByteBuffer memory) {
+    long address = Natives.address(memory);
+    try {
+      UcpMemory mapped =
+          context.memoryMap(new UcpMemMapParams().setAddress(address).setLength(memory.capacity()));
+      return new Memory(address, mapped.getNativeId(), mapped);
+    } catch (UcxException refused) {
+      return null;
+    }
+  }
+
+  @Override
+  public void close() {
+    context.close();
+  }
+}

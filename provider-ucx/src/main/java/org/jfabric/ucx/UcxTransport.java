@@ -1,0 +1,45 @@
+package org.jfabric.ucx;
+
+import java.io.IOException;
+import java.util.Map;
+import org.jfabric.natives.DescriptorWatcher;
+import org.jfabric.spi.BufferPool;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.Transport;
+import org.jfabric.spi.TransportContext;
+
+/** An endpoint's context, and the thread that waits on its links' workers. */
+final class UcxTransport implements Transport {
+  final UcxVersion version;
+  final String bufferSizes; final UcxContext context;
+  final DescriptorWatcher watcher;
+  final int requestBytes;
+  final BufferPool blocks;
+
+  UcxTransport(UcxVersion version, TransportContext endpoint) throws IOException {
+    this.version = version;
+UcxSettings settings = new UcxSettings(System.getenv());
+bufferSizes = settings.bufferSizes();
+context = new UcxContext(settings, NetDevices.of(endpoint.localAddress(), settings.askedDevices()));
+    try {
+      requestBytes = context.requestBytes();
+      blocks = new BufferPool(UcxLink.blockBytes(requestBytes));
+      watcher = new DescriptorWatcher("jfabric-ucx");
+    } catch (IOException | RuntimeException | Error e) {
+      context.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Link openLink(LinkContext link) throws IOException {
+    return new UcxLink(this, link);
+  }
+
+  @Override
+  public void close() {
+    watcher.close();
+    context.close();
+  }
+}

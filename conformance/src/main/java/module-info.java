@@ -9,6 +9,8 @@ module org.jfabric.conformance {
   exports org.jfabric.conformance;
   exports org.jfabric.conformance.fault;
 
+  opens org.jfabric.conformance.stage to
+      com.google.gson;
   opens org.jfabric.conformance.run to
       com.google.gson;
 }

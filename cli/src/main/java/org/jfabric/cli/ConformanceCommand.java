@@ -52,6 +52,14 @@ final class ConformanceCommand implements Callable<Integer> {
   long patience = Settings.DEFAULT_PATIENCE.toSeconds();
 
   @CommandLine.Option(
+      names = "--slowdown",
+      paramLabel = "N",
+      converter = Numbers.Count.class,
+      description =
+          "For an emulator: divides the counts of repetitions by N, and multiplies the deadlines.")
+  long slowdown = 1;
+
+  @CommandLine.Option(
       names = "--junit-xml",
       paramLabel = "FILE",
       description = "Also writes the results there as JUnit XML.")
@@ -70,6 +78,7 @@ final class ConformanceCommand implements Callable<Integer> {
         junitXml == null || JunitXml.canWrite(junitXml),
         "%s cannot be written. Give --junit-xml a file in a folder that exists and is writable.",
         junitXml);
+    checkArgument(slowdown <= 1000, "--slowdown cannot be %s. Give at most 1000.", slowdown);
     plugins.load();
     ConformanceReport report;
     if (sides.isLocal()) {
@@ -134,7 +143,8 @@ final class ConformanceCommand implements Callable<Integer> {
   private void runOne(
       String name, List<String> ids, @Nullable OtherHost other, List<ConformanceReport.Row> rows) {
     Settings settings =
-        new Settings(name, full, Duration.ofSeconds(patience), plugins.fullClasspath());
+        new Settings(
+            name, full, (int) slowdown, Duration.ofSeconds(patience), plugins.fullClasspath());
     try (Kit kit = other == null ? Kit.onThisHost(settings) : Kit.between(settings, other);
         Progress progress = Progress.of(name, ids.size())) {
       for (String id : ids) {
@@ -166,6 +176,9 @@ final class ConformanceCommand implements Callable<Integer> {
     }
     if (full) {
       words.add("--full");
+    }
+    if (slowdown != 1) {
+      words.addAll(List.of("--slowdown", Long.toString(slowdown)));
     }
     if (patience != Settings.DEFAULT_PATIENCE.toSeconds()) {
       words.addAll(List.of("--patience", Long.toString(patience)));

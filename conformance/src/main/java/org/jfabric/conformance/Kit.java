@@ -28,18 +28,14 @@ public final class Kit implements AutoCloseable {
   /** Returns a kit with both sides on this host, on loopback. */
   public static Kit onThisHost(Settings settings) {
     Host host = new ThisHost(settings.classpath(), "127.0.0.1", UUID.randomUUID().toString());
-    return new Kit(
-        settings,
-        new Supervisor(settings.provider(), settings.full(), settings.patience(), host, host));
+    return new Kit(settings, new Supervisor(settings.provider(), settings.figures(), host, host));
   }
 
   /** Returns a kit whose far side is on another host. */
   public static Kit between(Settings settings, OtherHost other) {
     Host here = new ThisHost(settings.classpath(), other.localAddress(), null);
     return new Kit(
-        settings,
-        new Supervisor(
-            settings.provider(), settings.full(), settings.patience(), here, other.host));
+        settings, new Supervisor(settings.provider(), settings.figures(), here, other.host));
   }
 
   /**

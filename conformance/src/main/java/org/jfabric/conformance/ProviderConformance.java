@@ -33,20 +33,33 @@ public abstract class ProviderConformance {
   /** Returns a test for each rule. */
   @TestFactory
   public final Stream<DynamicTest> rules() {
-    try {
-      Fabric.provider(provider);
-    } catch (FabricException unusable) {
-      if (Kit.isRequired(provider)) {
-        throw unusable;
-      }
-      System.err.println("The conformance rules are skipped, because " + unusable.getMessage());
-      Assumptions.abort(unusable.getMessage());
-    }
+    assumeUsable(provider);
     List<String> ids = Kit.select(List.of(System.getProperty("jfabric.rule", "")));
     Kit kit = Kit.onThisHost(Settings.of(provider).withFull(Boolean.getBoolean("jfabric.full")));
     return ids.stream()
         .map(id -> DynamicTest.dynamicTest(id + " " + Kit.title(id), () -> check(kit.run(id))))
         .onClose(kit::close);
+  }
+
+  /** Skips the calling test, aloud, if the provider is not usable; fails it if it is required. */
+  public static void assumeUsable(String provider) {
+    try {
+      Fabric.provider(provider);
+    } catch (FabricException unusable) {
+      assumeThat(provider, false, String.valueOf(unusable.getMessage()));
+    }
+  }
+
+  /** As {@link #assumeUsable}, for anything else that a provider's test needs. */
+  public static void assumeThat(String provider, boolean isThere, String whyNot) {
+    if (isThere) {
+      return;
+    }
+    if (Kit.isRequired(provider)) {
+      throw new FabricException(whyNot);
+    }
+    System.err.println("Tests of " + provider + " are skipped, because " + whyNot);
+    Assumptions.abort(whyNot);
   }
 
   private static void check(Result result) {

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import org.jfabric.api.Capability;
 import org.jfabric.conformance.fault.ForwardingLink;
 import org.jfabric.conformance.fault.ForwardingProvider;
@@ -92,6 +93,11 @@ public final class BrokenProviders {
     @Override
     public void onBulkReceived() {
       inner.onBulkReceived();
+    }
+
+    @Override
+    public void onTransferDone() {
+      inner.onTransferDone();
     }
 
     @Override
@@ -359,6 +365,46 @@ public final class BrokenProviders {
     @Override
     protected Link openLink(Transport transport, LinkContext context) throws IOException {
       return transport.openLink(context);
+    }
+  }
+
+  /** No fault: what the providers with a broken one-sided path start from. */
+  public static class Sound extends Broken {
+    @Override
+    public Set<Capability> capabilities() {
+      return Set.of(Capability.BULK, Capability.ONE_SIDED);
+    }
+
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new SameProcessLink(transport.openLink(context), context);
+    }
+  }
+
+  public static final class WritesEarly extends Sound {
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new SameProcessLink(transport.openLink(context), context) {
+        @Override
+        void reportTransfer() {}
+
+        @Override
+        public boolean write(
+            Registration from, int offset, Borrowed into, int remoteOffset, int length) {
+          context.onTransferDone();
+          return super.write(from, offset, into, remoteOffset, length);
+        }
+      };
+    }
+  }
+
+  public static final class WritesAfterDeregistration extends Sound {
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new SameProcessLink(transport.openLink(context), context) {
+        @Override
+        void takeBack(UUID id) {}
+      };
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.jfabric.api.FabricException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,8 @@ class KitTest {
     "sends-early, BULK-2, bulk send early",
     "receives-early, BULK-3, bulk receive early",
     "hides-bulk, BULK-5, took the bulk path",
+    "writes-early, LEASE-1, write of 1 bytes early",
+    "writes-after-deregistration, LEASE-4, after it was taken back",
     "denies-bulk, BULK-1, does not declare"
   })
   void aBrokenProviderFailsTheRuleThatNamesItsFault(String provider, String rule, String words) {
@@ -38,6 +41,14 @@ class KitTest {
       Result result = kit.run(rule);
       assertThat(result.outcome()).isEqualTo(Result.Outcome.FAILED);
       assertThat(result.reason()).contains(words);
+    }
+  }
+
+  @Test
+  void theOneSidedPathThatThoseBreakPassesTheRulesOfOneProcess() {
+    try (Kit kit = kit("sound")) {
+      assertThat(Stream.of(1, 2, 3, 4).map(number -> kit.run("LEASE-" + number)))
+          .allMatch(result -> result.outcome() == Result.Outcome.PASSED);
     }
   }
 

@@ -13,5 +13,7 @@ public enum Capability {
   /** Reaches peers on other hosts. */
   REMOTE_HOSTS,
   /** Moves large payloads straight between regions and the network, with no copy in between. */
-  BULK
+  BULK,
+  /** Reads and writes are done by the devices, with no work for the target's processor. */
+  ONE_SIDED
 }

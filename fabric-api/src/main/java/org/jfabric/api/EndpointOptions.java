@@ -112,6 +112,13 @@ public final class EndpointOptions {
           1,
           MANY,
           "one-sided requests of a peer in service; as many of its unread write completions");
+  public static final Option<Integer> LEASES =
+      Option.ofInt(
+          "leases",
+          1024,
+          0,
+          65536,
+          "regions that a peer's device may access by itself, on providers that can");
   public static final Option<Integer> PEERS =
       Option.ofInt(
           "peers",
@@ -158,6 +165,7 @@ public final class EndpointOptions {
         UNMATCHED_BYTES,
         EAGER_BYTES,
         REMOTE_REQUESTS,
+        LEASES,
         PEERS,
         HANDSHAKES);
   }

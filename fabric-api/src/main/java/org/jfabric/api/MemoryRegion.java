@@ -23,7 +23,10 @@ public interface MemoryRegion extends AutoCloseable {
    */
   MemoryRegion window(long offset, long length, Access... rights);
 
-  /** Counts each write that a peer finishes through this region's key, from now on. */
+  /**
+   * Counts each write that a peer finishes through this region's key. Call it before handing out
+   * the key: a peer that has a lease goes on uncounted until it hears of this.
+   */
   void countRemoteWrites(Counter counter);
 
   byte getByte(long offset);
@@ -119,7 +122,8 @@ public interface MemoryRegion extends AutoCloseable {
 
   /**
    * Refuses new accesses, local and remote, without blocking. Peers' accesses that are under way
-   * fail. This domain's own operations on it go on, and hold it until they complete.
+   * fail; a peer with a lease learns of the close ahead of any later message, and its accesses can
+   * succeed until then. This domain's own operations on it go on, and hold it until they complete.
    */
   @Override
   void close();

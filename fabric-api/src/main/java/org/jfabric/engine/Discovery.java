@@ -37,7 +37,8 @@ public final class Discovery {
   private static final int MAX_LOAD_FAILURES = 64;
 
   private static final Set<Capability> OF_THE_ENGINE =
-      EnumSet.complementOf(EnumSet.of(Capability.REMOTE_HOSTS, Capability.BULK));
+      EnumSet.complementOf(
+          EnumSet.of(Capability.REMOTE_HOSTS, Capability.BULK, Capability.ONE_SIDED));
 
   private Discovery() {}
 

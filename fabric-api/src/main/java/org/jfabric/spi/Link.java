@@ -59,9 +59,15 @@ public interface Link {
     return null;
   }
 
+  /** Returns the one-sided path, if this link has one. */
+  default @Nullable OneSidedPath oneSided() {
+    return null;
+  }
+
   /**
    * Frees everything, without flushing. Called once, also if the link never connected. From its
-   * return on, nothing touches the memory of a bulk transfer or calls the context.
+   * return on, nothing touches the memory of a transfer, the peer reaches no loan through this
+   * link, and nothing calls the context.
    */
   void close() throws IOException;
 }

@@ -9,7 +9,7 @@ import java.nio.channels.SocketChannel;
 /**
  * What the engine gives a {@link Link}, and where the link reports. Call it only from inside a call
  * that the engine made. The {@code on} methods never throw, and call nothing back but {@link
- * BulkPath#receive} and {@link BulkPath#register}.
+ * BulkPath#receive}, {@link BulkPath#register} and the methods that make and close loans.
  */
 public interface LinkContext {
   /** Returns true at exactly one end of a link: the one that asked for it. */
@@ -41,6 +41,9 @@ public interface LinkContext {
 
   /** Reports that the memory of {@link BulkPath#receive} is filled. */
   void onBulkReceived();
+
+  /** Reports the oldest transfer of the {@link OneSidedPath}; from a poll or a flush. */
+  void onTransferDone();
 
   /** Fails this link from where it cannot throw: {@link Transport#poll} or a native callback. */
   void onFailure(IOException cause);

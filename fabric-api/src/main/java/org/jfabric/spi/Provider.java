@@ -19,7 +19,10 @@ public interface Provider {
   /** Returns its place in discovery, highest first. tcp has 100 and shm 50. */
   int rank();
 
-  /** Returns which of {@link Capability#REMOTE_HOSTS} and {@link Capability#BULK} it has. */
+  /**
+   * Returns which of {@link Capability#REMOTE_HOSTS}, {@link Capability#BULK} and {@link
+   * Capability#ONE_SIDED} all its links have.
+   */
   Set<Capability> capabilities();
 
   /** Returns its own options. */

@@ -37,6 +37,9 @@ class RingFileTest {
   private static LinkContext context(SocketChannel socket) {
     return new LinkContext() {
       @Override
+      public void onTransferDone() {}
+
+      @Override
       public void wakeUp() {}
 
       @Override

@@ -6,10 +6,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
+import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 
-/** A link that is another one, to override a part of. It is also the other's bulk path. */
-public class ForwardingLink implements Link, BulkPath {
+/** A link that is another one, to override a part of. It is also the other's faster paths. */
+public class ForwardingLink implements Link, BulkPath, OneSidedPath {
   private final Link inner;
 
   public ForwardingLink(Link inner) {
@@ -79,6 +80,34 @@ public class ForwardingLink implements Link, BulkPath {
   @Override
   public void receive(Registration memory, int offset, int length) throws IOException {
     innerBulk().receive(memory, offset, length);
+  }
+
+  @Override
+  public @Nullable OneSidedPath oneSided() {
+    return inner.oneSided() == null || bulk() == null ? null : this;
+  }
+
+  @Override
+  public @Nullable Loan lend(ByteBuffer memory, boolean readable, boolean writable)
+      throws IOException {
+    return requireNonNull(inner.oneSided()).lend(memory, readable, writable);
+  }
+
+  @Override
+  public Borrowed borrow(byte[] ticket) throws IOException {
+    return requireNonNull(inner.oneSided()).borrow(ticket);
+  }
+
+  @Override
+  public boolean read(Registration into, int offset, Borrowed from, int remoteOffset, int length)
+      throws IOException {
+    return requireNonNull(inner.oneSided()).read(into, offset, from, remoteOffset, length);
+  }
+
+  @Override
+  public boolean write(Registration from, int offset, Borrowed into, int remoteOffset, int length)
+      throws IOException {
+    return requireNonNull(inner.oneSided()).write(from, offset, into, remoteOffset, length);
   }
 
   @Override

@@ -16,11 +16,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jfabric.api.Access;
 import org.jfabric.api.Capability;
+import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.conformance.fault.ForwardingLink;
 import org.jfabric.conformance.fault.ForwardingProvider;
-import org.jfabric.conformance.stage.LinkEnd;
 import org.jfabric.conformance.stage.LinkPair;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
@@ -187,7 +187,7 @@ final class BulkRules {
                 Patterns.fill(target, 0, target.capacity(), GUARD_SEED);
                 for (int i = 0; i < 100; i++) {
                   pair.acceptor.poll();
-                  pushOn(pair.dialer);
+                  pair.dialer.pushOn();
                   side.idle(Duration.ofMillis(1));
                 }
                 assertEquals(
@@ -198,17 +198,6 @@ final class BulkRules {
             }));
   }
 
-  private static void pushOn(LinkEnd end) throws IOException {
-    try {
-      if (end.failure == null) {
-        end.link().flush();
-        end.poll();
-      }
-    } catch (IOException gone) {
-      end.failure = gone;
-    }
-  }
-
   @Rule("BULK-5")
   static Script largeTransfersTakeTheBulkPath() {
     int size = 4 << 20;
@@ -216,7 +205,10 @@ final class BulkRules {
         Script.both(
             side -> {
               AtomicLong bulkBytes = new AtomicLong();
-              Node node = side.join(counting(side.provider(), bulkBytes), side.options());
+              Node node =
+                  side.join(
+                      counting(side.provider(), bulkBytes),
+                      side.options().with(EndpointOptions.LEASES, 0));
               MemoryRegion memory = node.filled(size, 1, Access.REMOTE_READ, Access.REMOTE_WRITE);
               side.tell(memory.remoteKey());
               RemoteKey key = side.hearKey();

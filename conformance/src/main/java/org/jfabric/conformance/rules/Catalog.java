@@ -19,6 +19,7 @@ public final class Catalog {
       List.of(
           LinkRules.class,
           BulkRules.class,
+          LeaseRules.class,
           MessageRules.class,
           QueueRules.class,
           FlowRules.class,

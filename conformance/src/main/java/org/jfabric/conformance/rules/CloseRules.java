@@ -233,7 +233,7 @@ final class CloseRules {
           Node node = side.join();
           MemoryRegion region = node.domain.allocate(8);
           Random random = new Random(8);
-          for (int round = 0; round < side.figure(40, 1000); round++) {
+          for (int round = 0; round < side.count(40, 1000); round++) {
             long doomed = node.send(region, 8, 1);
             side.idle(Duration.ofNanos(random.nextInt(2_000_000)));
             node.endpoint.addressVector().remove(node.peer);
@@ -258,7 +258,7 @@ final class CloseRules {
   static Script closingAtRandomMomentsFromSeveralThreadsIsSafe() {
     return Script.alone(
         side -> {
-          for (int seed = 0; seed < side.figure(40, 1000); seed++) {
+          for (int seed = 0; seed < side.count(40, 1000); seed++) {
             new RandomCloses(side, seed).run();
           }
         });

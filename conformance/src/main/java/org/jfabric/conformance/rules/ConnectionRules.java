@@ -107,7 +107,7 @@ final class ConnectionRules {
   static Script peersThatDialEachOtherAtOnceLoseNothing() {
     return Script.both(
         side -> {
-          for (int round = 0; round < side.figure(30, 300); round++) {
+          for (int round = 0; round < side.count(30, 300); round++) {
             try (Node node = side.open()) {
               side.tell(round % 2 == 0 ? node.endpoint.address() : byHand(node.endpoint.address()));
               node.aimAt(Address.parse(side.hear()));
@@ -176,10 +176,7 @@ final class ConnectionRules {
           Endpoint guarded =
               node.domain.openEndpoint(
                   node.queue,
-                  side.options()
-                      .with(
-                          EndpointOptions.HANDSHAKE_TIMEOUT,
-                          Duration.ofMillis(side.figure(300, 5000))));
+                  side.options().with(EndpointOptions.HANDSHAKE_TIMEOUT, side.millis(300, 5000)));
           side.tell(guarded.address());
           openings.forEach(opening -> node.greet());
           side.until(
@@ -283,7 +280,7 @@ final class ConnectionRules {
           Node node = side.open();
           Address server = Address.parse(side.hear());
           MemoryRegion numbers = node.domain.allocate(16);
-          for (int i = -warmUp; i < side.figure(200, 5000); i++) {
+          for (int i = -warmUp; i < side.count(200, 5000); i++) {
             if (i == 0) {
               side.meet();
             }
@@ -298,7 +295,7 @@ final class ConnectionRules {
           echo(node, warmUp);
           Usage before = Usage.now();
           side.meet();
-          echo(node, side.figure(200, 5000));
+          echo(node, side.count(200, 5000));
           before.checkRegained(side, 4);
         });
   }

@@ -26,7 +26,7 @@ final class FaultRules {
             MixedTraffic.run(
                 side,
                 side.join(faults.wrap(side.provider()), side.options()),
-                side.figure(100, 2000));
+                side.count(100, 2000));
           }
         });
   }
@@ -36,7 +36,7 @@ final class FaultRules {
     int[] sizes = {8, 5000, 100_000};
     return Script.both(
         side -> {
-          for (int seed = 0; seed < side.figure(10, 200); seed++) {
+          for (int seed = 0; seed < side.count(10, 200); seed++) {
             try (Node node =
                 side.join(
                     Faults.seeded(seed).withCuts(side.isNear() ? 0.02 : 0).wrap(side.provider()),

@@ -99,6 +99,8 @@ final class KeyRules {
           RemoteKey good = side.hearKey();
           RemoteKey noRights = side.hearKey();
           MemoryRegion local = node.filled(SIZE + 1L, 2);
+          node.ok(node.read(node.domain.allocate(8), 8, good, 0)); // It may now hold a lease.
+
           refused(node, local, side.hearKey(), 0, Status.STALE_KEY);
           refused(
               node,

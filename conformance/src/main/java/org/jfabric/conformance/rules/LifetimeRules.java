@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -17,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jfabric.api.Access;
 import org.jfabric.api.Address;
+import org.jfabric.api.Counter;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Peer;
@@ -40,8 +40,7 @@ final class LifetimeRules {
   private LifetimeRules() {}
 
   private static EndpointOptions quickRelease(Side side) {
-    return side.options()
-        .with(EndpointOptions.RELEASE_TIMEOUT, Duration.ofMillis(side.figure(200, 5000)));
+    return side.options().with(EndpointOptions.RELEASE_TIMEOUT, side.millis(200, 5000));
   }
 
   private static ByteBuffer setAll(ByteBuffer buffer, byte value) {
@@ -113,7 +112,7 @@ final class LifetimeRules {
           MemoryRegion region = lendUntilStalled(side, side.link(quickRelease(side)), memory);
           side.stopOther();
           reuse(side, region, memory);
-          side.idle(Duration.ofMillis(side.figure(600, 15_000)));
+          side.idle(side.millis(600, 15_000));
           side.resumeOther();
           side.meet();
           side.meet();
@@ -181,6 +180,45 @@ final class LifetimeRules {
         status != Status.OK || count(memory, LENT) == SIZE,
         "A read succeeded without all of its bytes");
     side.meet();
+  }
+
+  @Rule("LIFE-6")
+  static Script aCloseOrACounterTakesEffectAheadOfALaterMessage() {
+    int rounds = 20;
+    return Script.pair(
+        side -> {
+          Node node = side.link();
+          MemoryRegion local = node.domain.allocate(8);
+          for (int round = 0; round < rounds; round++) {
+            RemoteKey key = side.hearKey();
+            node.ok(node.write(local, 8, key, 0));
+            node.sendPattern(8, 1, 1);
+            node.receivePattern(8, 2, 2);
+            node.ok(node.write(local, 8, key, 0));
+            node.ok(node.read(local, 8, key, 0));
+            node.sendPattern(8, 1, 1);
+            node.receivePattern(8, 2, 2);
+            node.ends(node.read(local, 8, key, 0), Status.STALE_KEY);
+          }
+          side.meet();
+        },
+        side -> {
+          Node node = side.link();
+          Counter writes = node.domain.openCounter();
+          for (int round = 0; round < rounds; round++) {
+            MemoryRegion region = node.domain.allocate(8, Access.values());
+            side.tell(region.remoteKey());
+            node.receivePattern(8, 1, 1);
+            region.countRemoteWrites(writes);
+            node.sendPattern(8, 2, 2);
+            node.receivePattern(8, 1, 1);
+            assertEquals(round + 1, writes.completed(), "The writes that were counted");
+            region.close();
+            node.sendPattern(8, 2, 2);
+            region.released().join();
+          }
+          side.meet();
+        });
   }
 
   @Rule("LIFE-5")

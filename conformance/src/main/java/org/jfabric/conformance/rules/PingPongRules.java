@@ -155,7 +155,7 @@ final class PingPongRules {
               side,
               node,
               0,
-              side.figure(1000, 20_000),
+              side.count(1000, 20_000),
               () -> LockSupport.parkNanos(random.nextInt(1 << (10 + random.nextInt(13)))));
         });
   }

@@ -208,8 +208,8 @@ final class RegionRules {
           side.tell(pool.window(page, page, Access.values()).remoteKey());
           side.meet();
           pool.close();
-          side.meet();
           pool.released().join();
+          side.meet();
         });
   }
 

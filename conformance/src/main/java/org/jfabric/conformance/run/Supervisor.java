@@ -11,6 +11,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.jfabric.conformance.stage.Figures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,17 +60,17 @@ public final class Supervisor {
   }
 
   private final String provider;
-  private final boolean full;
+  private final Figures figures;
   private final Duration patience;
   private final Host nearHost;
   private final Host farHost;
   private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
   private final List<Seat> seats = new ArrayList<>();
 
-  public Supervisor(String provider, boolean full, Duration patience, Host nearHost, Host farHost) {
+  public Supervisor(String provider, Figures figures, Host nearHost, Host farHost) {
     this.provider = provider;
-    this.full = full;
-    this.patience = patience;
+    this.figures = figures;
+    this.patience = figures.patience();
     this.nearHost = nearHost;
     this.farHost = farHost;
   }
@@ -82,10 +83,7 @@ public final class Supervisor {
       seat.jvm.send(
           new Note(
               Note.Type.RUN,
-              new Gson()
-                  .toJson(
-                      new Assignment(
-                          rule, provider, seat == seats.get(0), full, patience.toMillis()))));
+              new Gson().toJson(new Assignment(rule, provider, seat == seats.get(0), figures))));
     }
     String failure = await(Note.Type.FINISHED);
     String undeclared = seats.get(0).answer;
@@ -119,7 +117,10 @@ public final class Supervisor {
     long start = System.nanoTime();
     long lastSign = start;
     while (!allHaveAnswered(wanted)) {
-      Duration allowed = seats.stream().allMatch(seat -> seat.started) ? patience : START_UP;
+      Duration allowed =
+          seats.stream().allMatch(seat -> seat.started)
+              ? patience
+              : START_UP.multipliedBy(figures.slowdown());
       Event event = next(lastSign + allowed.toNanos());
       if (event == null) {
         return "It hung: neither side made headway for " + allowed.toSeconds() + " s.";

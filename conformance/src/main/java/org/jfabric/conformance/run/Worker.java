@@ -60,13 +60,7 @@ public final class Worker implements Side.Backstage {
               .fromJson(Uninterruptibles.takeUninterruptibly(orders).text(), Assignment.class);
       try {
         Side current =
-            new Side(
-                this,
-                Fabric.provider(job.provider()),
-                host,
-                job.near(),
-                job.full(),
-                Duration.ofMillis(job.patienceMillis()));
+            new Side(this, Fabric.provider(job.provider()), host, job.near(), job.figures());
         side = current;
         send(new Note(Note.Type.FINISHED, Catalog.script(job.rule()).play(current)));
         checkState(Uninterruptibles.takeUninterruptibly(orders).type() == Note.Type.TIDY);

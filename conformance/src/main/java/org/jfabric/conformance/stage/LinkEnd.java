@@ -18,6 +18,7 @@ import org.jfabric.api.EndpointOptions;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.OneSidedPath;
 import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
@@ -33,6 +34,7 @@ public final class LinkEnd implements LinkContext, TransportContext {
   public Sink onFrame = (buffer, offset, length) -> {};
   public Runnable onBulkSent = () -> {};
   public Runnable onBulkReceived = () -> {};
+  public Runnable onTransferDone = () -> {};
 
   /** What the link reported through {@link #onFailure}. */
   public @Nullable IOException failure;
@@ -68,6 +70,24 @@ public final class LinkEnd implements LinkContext, TransportContext {
     BulkPath bulk = link().bulk();
     assertNotNull(bulk, "The provider declares BULK, but its link has no bulk path");
     return requireNonNull(bulk);
+  }
+
+  public OneSidedPath oneSided() {
+    OneSidedPath path = link().oneSided();
+    assertNotNull(path, "The provider declares ONE_SIDED, but its link has no one-sided path");
+    return requireNonNull(path);
+  }
+
+  /** Flushes and polls a link whose other end has closed, until it notices. */
+  public void pushOn() {
+    try {
+      if (failure == null) {
+        link().flush();
+        poll();
+      }
+    } catch (IOException gone) {
+      failure = gone;
+    }
   }
 
   public BulkPath.Registration register(ByteBuffer memory) throws IOException {
@@ -173,6 +193,11 @@ public final class LinkEnd implements LinkContext, TransportContext {
   @Override
   public void onBulkReceived() {
     onBulkReceived.run();
+  }
+
+  @Override
+  public void onTransferDone() {
+    onTransferDone.run();
   }
 
   @Override

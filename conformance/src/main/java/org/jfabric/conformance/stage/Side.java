@@ -43,23 +43,15 @@ public final class Side {
   private final Provider provider;
   private final String host;
   private final boolean near;
-  private final boolean full;
-  private final Duration patience;
+  private final Figures figures;
   private final List<Node> nodes = new CopyOnWriteArrayList<>();
 
-  public Side(
-      Backstage backstage,
-      Provider provider,
-      String host,
-      boolean near,
-      boolean full,
-      Duration patience) {
+  public Side(Backstage backstage, Provider provider, String host, boolean near, Figures figures) {
     this.backstage = backstage;
     this.provider = provider;
     this.host = host;
     this.near = near;
-    this.full = full;
-    this.patience = patience;
+    this.figures = figures;
   }
 
   public Provider provider() {
@@ -72,18 +64,31 @@ public final class Side {
 
   /** Returns the short figure, or the full one if that was asked for. */
   public int figure(int shortOne, int fullOne) {
-    return full ? fullOne : shortOne;
+    return figures.full() ? fullOne : shortOne;
+  }
+
+  /** Returns how often to repeat something: a {@link #figure}, scaled to this machine. */
+  public int count(int shortOne, int fullOne) {
+    return Math.max(1, figure(shortOne, fullOne) / figures.slowdown());
+  }
+
+  /** Returns a time limit: a {@link #figure}, scaled to this machine. */
+  public Duration millis(int shortOne, int fullOne) {
+    return Duration.ofMillis((long) figure(shortOne, fullOne) * figures.slowdown());
   }
 
   /** Returns the time after which a check that knows what is missing should say so. */
   public Duration deadline() {
-    return patience.dividedBy(2);
+    return figures.patience().dividedBy(2);
   }
 
   /** Returns the options that rules start from. */
   public EndpointOptions options() {
-    EndpointOptions options = EndpointOptions.defaults().with(EndpointOptions.HOST, host);
-    return full ? options : options.with(EndpointOptions.LINGER, Duration.ofMillis(500));
+    return EndpointOptions.defaults()
+        .with(EndpointOptions.HOST, host)
+        .with(EndpointOptions.LINGER, millis(500, 5000))
+        .with(EndpointOptions.HANDSHAKE_TIMEOUT, millis(10_000, 10_000))
+        .with(EndpointOptions.CONNECT_TIMEOUT, millis(30_000, 30_000));
   }
 
   public EndpointOptions manual() {

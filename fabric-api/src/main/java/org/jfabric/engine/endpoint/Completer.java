@@ -43,6 +43,10 @@ final class Completer {
     hasCounters = true;
   }
 
+  boolean counts(OperationKind kind) {
+    return counters[kind.ordinal()] != null;
+  }
+
   void succeeded(
       OperationKind kind,
       long context,

@@ -86,11 +86,15 @@ final class Departures {
     }
   }
 
-  /** Drops each link that still moves the closed region's bytes when the release timeout ends. */
+  /** Revokes a region's leases. If it is closed, drops each peer that holds it past the timeout. */
   void reclaim(Region region) {
     for (RemotePeer peer : table.present) {
       Session session = peer.session;
-      if (session != null && session.payloads.holdsForPeer(region)) {
+      if (session == null || !session.holds(region)) {
+        continue;
+      }
+      session.lender.revoke(region);
+      if (region.isClosed()) {
         core.later(
             core.options.get(EndpointOptions.RELEASE_TIMEOUT),
             () -> dropIfHolding(peer, session, region, RECLAIM_POLLS));
@@ -101,7 +105,7 @@ final class Departures {
   /** With manual progress it may be this side that stalled, so the link first gets some polls. */
   private void dropIfHolding(RemotePeer peer, Session session, Region region, int pollsLeft) {
     core.reactor.poll();
-    if (!session.payloads.holdsForPeer(region)) {
+    if (!session.holds(region)) {
       return;
     }
     if (pollsLeft > 0) {
@@ -111,7 +115,7 @@ final class Departures {
           peer,
           Status.PEER_FAILED,
           peer
-              + " stalled in a transfer on a closed region for longer than the option "
+              + " held on to a closed region for longer than the option "
               + EndpointOptions.RELEASE_TIMEOUT
               + ", and was dropped.");
     }

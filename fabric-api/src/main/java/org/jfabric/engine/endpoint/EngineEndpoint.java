@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
@@ -96,7 +97,7 @@ public final class EngineEndpoint extends EndpointForms {
     return core.completer.uses(queue);
   }
 
-  /** Sets a deadline for peers that hold a closed region. Called under the lock. */
+  /** Takes a region back from the peers that hold it. Called under the lock. */
   public void reclaim(Region region) {
     peers.departures.reclaim(region);
   }
@@ -141,6 +142,12 @@ public final class EngineEndpoint extends EndpointForms {
           core.checkOpen();
           EngineCounter own = EngineCounter.of(counter, core.lock);
           counted.forEach(kind -> core.completer.bind(kind, own));
+          if (counted.contains(OperationKind.REMOTE_WRITE)) {
+            peers.present.stream()
+                .map(peer -> peer.session)
+                .filter(Objects::nonNull)
+                .forEach(session -> session.lender.revokeAll());
+          }
         });
   }
 

@@ -140,6 +140,19 @@ final class Inbox {
           awaitsBulk = session.responder.onWrite(flags, frame, at, length);
         }
       }
+      case Frame.LEASE -> {
+        need(length, Frame.LEASE_BYTES);
+        session.borrower.onLease(frame, at, length);
+      }
+      case Frame.REVOKE -> {
+        need(length, Frame.REVOKE_BYTES);
+        session.borrower.onRevoke(
+            Bytes.getLong(frame, at + Frame.REVOKED_HANDLE), Frame.has(flags, Frame.FLAG_LAST));
+      }
+      case Frame.RETURN -> {
+        need(length, Frame.REVOKE_BYTES);
+        session.lender.onReturn(Bytes.getLong(frame, at + Frame.REVOKED_HANDLE));
+      }
       case Frame.GOODBYE -> session.onGoodbye();
       default -> throw new Violation("a frame of the unknown kind " + kind);
     }

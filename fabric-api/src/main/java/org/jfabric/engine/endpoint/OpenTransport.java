@@ -39,6 +39,7 @@ final class OpenTransport extends Source {
 
   final Transport transport;
   final Set<Wire> wires = new HashSet<>();
+  final Loans loans = new Loans();
   private final Map<Chunk, Registered> registered = new HashMap<>();
   private final Deque<Chunk> spareScratch = new ArrayDeque<>();
   private @Nullable Throwable failure;

@@ -104,7 +104,14 @@ final class RemotePeer implements Notifier {
         + " messages held"
         + (session == null
             ? ""
-            : "; " + session.outbound + (session.writer.blocked ? "; the link is full" : ""));
+            : "; "
+                + session.outbound
+                + "; "
+                + session.lender.size()
+                + " leases granted and "
+                + session.borrower.size()
+                + " held"
+                + (session.writer.blocked ? "; the link is full" : ""));
   }
 
   @Override

@@ -15,10 +15,17 @@ import org.jspecify.annotations.Nullable;
 final class Requester {
   private final FrameWriter writer;
   private final Payloads payloads;
+  private final NativeTransfers natives;
   private final SendCredits credits;
   private final Operations operations;
 
-  Requester(FrameWriter writer, Payloads payloads, SendCredits credits, Operations operations) {
+  Requester(
+      FrameWriter writer,
+      Payloads payloads,
+      NativeTransfers natives,
+      SendCredits credits,
+      Operations operations) {
+    this.natives = natives;
     this.writer = writer;
     this.payloads = payloads;
     this.credits = credits;
@@ -28,6 +35,13 @@ final class Requester {
   /** Sends the next frame of the first pending request, and returns whether one left. */
   boolean sendNext(OperationQueue pending) {
     Operation request = pending.first();
+    // The two paths keep no order between them, so each waits for the other to drain.
+    if (natives.takes(request)) {
+      return credits.areAllRequestsAnswered() && natives.startNext(pending);
+    }
+    if (!natives.isIdle()) {
+      return false;
+    }
     if (request.kind == OperationKind.WRITE) {
       return sendWritePiece(request, pending);
     }

@@ -31,6 +31,7 @@ final class Responder {
   private final ReceiveCredits credits;
   private final Acks acks;
   private final ReadReplies reads;
+  private final Lender lender;
 
   /** What {@link #admit} found. */
   private @Nullable Region region;
@@ -51,7 +52,9 @@ final class Responder {
       Payloads payloads,
       ReceiveCredits credits,
       Acks acks,
-      ReadReplies reads) {
+      ReadReplies reads,
+      Lender lender) {
+    this.lender = lender;
     this.peer = peer;
     this.keys = core.regions.keys();
     this.completer = core.completer;
@@ -61,12 +64,15 @@ final class Responder {
     this.reads = reads;
   }
 
-  void onRead(int flags, ByteBuffer frame, int at) {
+  void onRead(int flags, ByteBuffer frame, int at) throws IOException {
     credits.chargeRequest();
     long offset = Bytes.getLong(frame, at + Frame.REMOTE_OFFSET);
     long length = Bytes.getLong(frame, at + Frame.REQUEST_ARGUMENT);
     Status status = admit(frame, at, Access.REMOTE_READ, offset, length, extra(flags, frame, at));
     reads.add(Bytes.getInt(frame, at + Frame.HANDLE), status, region, offset, length);
+    if (region != null) {
+      lender.onAccess(region, offset, length);
+    }
   }
 
   void onAtomic(int flags, ByteBuffer frame, int at) {
@@ -124,6 +130,9 @@ final class Responder {
       }
     }
     Region target = writeStatus == Status.OK ? region : null;
+    if (target != null) {
+      lender.onAccess(target, pieceOffset, pieceLength);
+    }
     if (bulkLength != 0) {
       payloads.checkBulkLength(bulkLength);
       if (target == null || !payloads.receiveInPlace(target, pieceOffset, bulkLength, true)) {

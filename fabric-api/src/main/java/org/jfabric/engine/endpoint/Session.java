@@ -9,9 +9,11 @@ import org.jfabric.engine.flow.Grant;
 import org.jfabric.engine.flow.ReceiveCredits;
 import org.jfabric.engine.flow.SendCredits;
 import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.progress.Reactor;
 import org.jfabric.engine.wire.Frame;
 import org.jfabric.engine.wire.Violation;
+import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 
 /** The protocol over one link. It decides what leaves next, and when the link is flushed. */
@@ -35,6 +37,9 @@ final class Session {
   final Acks acks;
   final Responder responder;
   final Inbox inbox;
+  final Lender lender;
+  final Borrower borrower;
+  private final NativeTransfers natives;
   private final ReadReplies reads;
   private final RemotePeer peer;
   private final Reactor reactor;
@@ -42,6 +47,10 @@ final class Session {
   private final Runnable hangUp;
   private long flushedAtPoll = -1;
   private int lane;
+
+  /** Native writes under way and revocations not yet sent, which no message may overtake. */
+  private int holds;
+
   private boolean started;
   private boolean needsPump;
   private boolean leaving;
@@ -66,10 +75,14 @@ final class Session {
     writer = new FrameWriter(wire, inbound, outbound, bundle);
     payloads = new Payloads(this, wire, writer, transport, core.operations);
     messages = new MessageSender(core, wire, writer, payloads, outbound);
-    requester = new Requester(writer, payloads, outbound, core.operations);
+    OneSidedPath oneSided = wire.link().oneSided();
+    lender = new Lender(core, this, writer, transport.loans, oneSided);
+    borrower = new Borrower(this, writer, oneSided);
+    natives = new NativeTransfers(this, core.operations, borrower, oneSided);
+    requester = new Requester(writer, payloads, natives, outbound, core.operations);
     acks = new Acks(writer, inbound);
     reads = new ReadReplies(payloads, acks, inbound);
-    responder = new Responder(core, peer, payloads, inbound, acks, reads);
+    responder = new Responder(core, peer, payloads, inbound, acks, reads, lender);
     inbox = new Inbox(core, this, peer, inbound);
   }
 
@@ -104,7 +117,23 @@ final class Session {
   }
 
   private boolean isClear() {
-    return started && !leaving && peer.pending.isEmpty();
+    return started && !leaving && holds == 0 && peer.pending.isEmpty();
+  }
+
+  void holdMessages(int change) {
+    holds += change;
+  }
+
+  void onTransferDone() {
+    natives.onDone();
+    if (leaving || !peer.pending.isEmpty()) {
+      wake();
+    }
+  }
+
+  /** Returns whether the peer has a hold on the region's bytes. */
+  boolean holds(Region region) {
+    return payloads.holdsForPeer(region) || lender.holds(region);
   }
 
   /** Begins a whole message if it can leave now with no earlier one waiting; see {@link #sent}. */
@@ -212,6 +241,8 @@ final class Session {
   }
 
   private void pumpLanes(long stopAt) {
+    lender.send();
+    borrower.send();
     acks.send();
     messages.sendPulls();
     for (int idleLanes = 0; idleLanes < LANES && !writer.blocked; ) {
@@ -236,7 +267,7 @@ final class Session {
   private boolean sendPending() {
     PendingQueue pending = peer.pending;
     if (pending.messageIsNext() && outbound.hasEnvelope()) {
-      return messages.sendFirst(pending.messages);
+      return holds == 0 && messages.sendFirst(pending.messages);
     }
     return !pending.requests.isEmpty() && requester.sendNext(pending.requests);
   }
@@ -260,9 +291,10 @@ final class Session {
     if (saidGoodbye) {
       return;
     }
+    lender.send();
     acks.send();
     OperationQueue injected = peer.pending.messages;
-    boolean more = !writer.blocked;
+    boolean more = !writer.blocked && holds == 0;
     while (more && !injected.isEmpty()) {
       more = messages.sendFirst(injected);
     }
@@ -319,6 +351,7 @@ final class Session {
     wire.close();
     payloads.releaseSending();
     payloads.releaseReceiving();
+    lender.close();
     hangUp.run();
   }
 }

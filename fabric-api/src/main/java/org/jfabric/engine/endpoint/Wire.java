@@ -260,6 +260,18 @@ final class Wire extends Source implements LinkContext {
   }
 
   @Override
+  public void onTransferDone() {
+    if (!closed) {
+      arrivals++;
+      try {
+        requireNonNull(session).onTransferDone();
+      } catch (RuntimeException | Error e) {
+        breakInput(e);
+      }
+    }
+  }
+
+  @Override
   public void onFailure(IOException cause) {
     if (!closed) {
       breakOutput(cause);

@@ -55,6 +55,10 @@ public final class SendCredits {
     return requests > 0;
   }
 
+  public boolean areAllRequestsAnswered() {
+    return requests == grant.requests();
+  }
+
   public void spendRequest() {
     requests--;
   }

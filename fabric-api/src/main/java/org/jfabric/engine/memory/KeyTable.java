@@ -63,7 +63,7 @@ public final class KeyTable {
     if (region.secret != secret) {
       return Status.INVALID_KEY;
     }
-    if ((region.rights & 1 << access.ordinal()) == 0) {
+    if (!region.allows(access)) {
       return Status.ACCESS_DENIED;
     }
     return region.contains(0, end) ? Status.OK : Status.OUT_OF_BOUNDS;

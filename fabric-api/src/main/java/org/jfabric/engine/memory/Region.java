@@ -127,7 +127,7 @@ public final class Region extends RegionAccessors {
     }
   }
 
-  /** Pins the region while a link moves its bytes for a peer, which a close will not wait out. */
+  /** Pins the region while a peer has a hold on its bytes, which a close will not wait out. */
   public void pinForPeer() {
     remotePins++;
     pin();
@@ -184,6 +184,31 @@ public final class Region extends RegionAccessors {
     return chunkAt(offset).fit(base + offset, length);
   }
 
+  /** Returns the first offset that lies in the same chunk as this one. */
+  public long startOfChunk(long offset) {
+    return Math.max(0, chunkAt(offset).start - base);
+  }
+
+  public boolean allows(Access access) {
+    return (rights & 1 << access.ordinal()) != 0;
+  }
+
+  public boolean countsRemoteWrites() {
+    return remoteWrites != null;
+  }
+
+  public long keyDomain() {
+    return owner.keys.domain;
+  }
+
+  public long keyHandle() {
+    return handle;
+  }
+
+  public long keySecret() {
+    return secret;
+  }
+
   public boolean isAligned(long offset, AtomicType type) {
     return Atomics.isAligned(storage, base + offset, type);
   }
@@ -235,6 +260,7 @@ public final class Region extends RegionAccessors {
     try {
       checkOpen();
       remoteWrites = EngineCounter.of(counter, owner.lock);
+      recallFromPeers();
     } finally {
       owner.lock.unlock();
     }
@@ -288,10 +314,14 @@ public final class Region extends RegionAccessors {
     storage.noteThread();
     closed = true;
     owner.keys.remove(this);
-    if (remotePins > 0) {
-      owner.onClosedUnderPeer.accept(this);
-    }
+    recallFromPeers();
     releaseIfUnused();
+  }
+
+  private void recallFromPeers() {
+    if (remotePins > 0) {
+      owner.onRecall.accept(this);
+    }
   }
 
   private void releaseIfUnused() {

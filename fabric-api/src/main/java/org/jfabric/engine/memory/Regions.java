@@ -28,14 +28,17 @@ public final class Regions {
 
   final DomainLock lock;
   final KeyTable keys = new KeyTable(RANDOM.nextLong());
-  final Consumer<Region> onClosedUnderPeer;
+  final Consumer<Region> onRecall;
   private final Allocator allocator = new Allocator();
   private boolean closed;
 
-  /** The listener hears, under the lock, of a region closed while a link moves it for a peer. */
-  public Regions(DomainLock lock, Consumer<Region> onClosedUnderPeer) {
+  /**
+   * The listener hears, under the lock, of a region that peers hold, when it closes or gets a
+   * counter.
+   */
+  public Regions(DomainLock lock, Consumer<Region> onRecall) {
     this.lock = lock;
-    this.onClosedUnderPeer = onClosedUnderPeer;
+    this.onRecall = onRecall;
   }
 
   public KeyTable keys() {

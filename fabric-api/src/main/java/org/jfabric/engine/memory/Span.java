@@ -63,6 +63,14 @@ public final class Span {
     return words[index * WORDS + 1];
   }
 
+  public Region region(int index) {
+    return regions[index];
+  }
+
+  public long offset(int index) {
+    return words[index * WORDS];
+  }
+
   public long remoteOffset(int index) {
     return words[index * WORDS + 2];
   }

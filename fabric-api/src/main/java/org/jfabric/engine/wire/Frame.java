@@ -13,7 +13,7 @@ package org.jfabric.engine.wire;
  */
 public final class Frame {
   /** Changes with any change to frames or to the handshake. */
-  public static final int WIRE_VERSION = 1;
+  public static final int WIRE_VERSION = 2;
 
   public static final int HEADER_BYTES = 8;
 
@@ -62,6 +62,15 @@ public final class Frame {
    */
   public static final int BUNDLE = 12;
 
+  /** Lends part of a region: {@code 8: rights, 12: length, 16: key, 40: offset, 48: ticket}. */
+  public static final int LEASE = 13;
+
+  /** Asks for a key's lease back: {@code 8: the key's handle}. */
+  public static final int REVOKE = 14;
+
+  /** Answers a {@link #REVOKE}, once no transfer uses the lease; the same layout. */
+  public static final int RETURN = 15;
+
   public static final int FLAG_TAGGED = 1;
 
   /** The frame has its optional field: data, the end of the batch or the expected value. */
@@ -70,7 +79,7 @@ public final class Frame {
   /** On an offer: acknowledge the delivery. */
   public static final int FLAG_CONFIRM = 4;
 
-  /** The last piece of a payload or of a write. */
+  /** The last piece of a payload or of a write; on a revocation, the region has closed. */
   public static final int FLAG_LAST = 8;
 
   public static final int TAG = 8;
@@ -102,6 +111,17 @@ public final class Frame {
 
   public static final int REQUEST_EXTRA = 56;
   public static final int REQUEST_BYTES = 56;
+
+  public static final int LEASE_RIGHTS = 8;
+  public static final int LEASE_LENGTH = 12;
+  public static final int LEASE_BYTES = 48;
+  public static final int MAY_READ = 1;
+  public static final int MAY_WRITE = 2;
+  public static final int REVOKED_HANDLE = 8;
+  public static final int REVOKE_BYTES = 16;
+
+  /** The most parts that may be lent over one link at once. */
+  public static final int MOST_LEASES = 65536;
 
   private Frame() {}
 

@@ -15,6 +15,7 @@
     <module>conformance</module>
     <module>native-support</module>
     <module>provider-ucx</module>
+    <module>provider-verbs</module>
     <module>cli</module>
     <module>benchmarks</module>
     <module>examples</module>

@@ -34,6 +34,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>provider-verbs</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

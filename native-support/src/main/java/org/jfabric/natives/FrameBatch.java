@@ -9,8 +9,8 @@ import org.jfabric.spi.LinkContext;
  * Frames that share one native message, each after its length.
  *
  * <pre>
- * 0        start    start + 4
- * | header | length | frame ... | length | frame ...
+ * 0        4
+ * | length | frame ... | length | frame ...
  * </pre>
  */
 public final class FrameBatch {
@@ -19,16 +19,14 @@ public final class FrameBatch {
 
   private final ByteBuffer buffer;
   private final long address;
-  private final int start;
+
   private int end;
   private int claimed;
 
-  /** Uses a part of a direct buffer, of which the first {@code start} bytes are the caller's. */
-  public FrameBatch(ByteBuffer block, int offset, int capacity, int start) {
+  /** Uses a part of a direct buffer. */
+  public FrameBatch(ByteBuffer block, int offset, int capacity) {
     buffer = block.slice(offset, capacity).order(ByteOrder.LITTLE_ENDIAN);
     address = Natives.address(buffer);
-    this.start = start;
-    end = start;
   }
 
   public ByteBuffer buffer() {
@@ -39,13 +37,12 @@ public final class FrameBatch {
     return address;
   }
 
-  /** Returns the length of the message, with its header. */
   public int size() {
     return end;
   }
 
   public boolean isEmpty() {
-    return end == start;
+    return end == 0;
   }
 
   public boolean fits(int length) {
@@ -64,12 +61,12 @@ public final class FrameBatch {
   }
 
   public void clear() {
-    end = start;
+    end = 0;
   }
 
   /** Hands over the frames of a message that has arrived here. */
   public void deliver(int size, LinkContext context) throws ProtocolException {
-    for (int at = start; at < size; ) {
+    for (int at = 0; at < size; ) {
       int room = size - at - LENGTH_BYTES;
       int length = room > 0 ? buffer.getInt(at) : 0;
       if (length <= 0 || length > room) {

@@ -17,15 +17,19 @@ public final class Natives {
   /** The collector would unload them. */
   private static final Map<String, Library> LOADED = new ConcurrentHashMap<>();
 
+  private static final int SET_FLAGS = 4;
+  private static final int NON_BLOCKING = 0x800;
+
   private Natives() {}
 
-  /** Throws unless this is the platform whose struct layouts the providers know. */
+  /** Throws unless native calls work, on the platform whose struct layouts the providers know. */
   public static void checkPlatform() throws IOException {
     String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
     if (!platform.equals("Linux on amd64")) {
       throw new IOException(
           "it needs Linux on amd64, and this is " + platform + ". Use the tcp or shm provider");
     }
+    load("libc.so.6", "libc6");
   }
 
   /** Loads a library for good, or throws with the loader's reason and the Debian package. */
@@ -49,6 +53,16 @@ public final class Natives {
               + "). Set java.io.tmpdir to a writable folder that allows execution",
           e);
     }
+  }
+
+  public static boolean has(String library, String function) {
+    return requireNonNull(LOADED.get(library)).getSymbolAddress(function) != 0;
+  }
+
+  /** Makes a descriptor non-blocking, and returns it. */
+  public static int nonBlocking(int descriptor) {
+    Libc.CALLS.fcntl(descriptor, SET_FLAGS, NON_BLOCKING);
+    return descriptor;
   }
 
   /** Returns the address of a function in a library that has been loaded. */

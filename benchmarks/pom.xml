@@ -25,6 +25,21 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>provider-ucx</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>provider-verbs</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>conformance</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

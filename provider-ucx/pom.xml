@@ -25,4 +25,40 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <environmentVariables>
+                <UCX_TLS>tcp</UCX_TLS>
+              </environmentVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>shared-memory</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>UcxConformanceTest</include>
+              </includes>
+              <reportNameSuffix>sm</reportNameSuffix>
+              <environmentVariables>
+                <UCX_TLS>sm</UCX_TLS>
+              </environmentVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

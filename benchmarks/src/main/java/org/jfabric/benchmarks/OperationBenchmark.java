@@ -55,7 +55,7 @@ public class OperationBenchmark {
    */
   private static final AtomicReference<@Nullable Domain> LATEST = new AtomicReference<>();
 
-  @Param({"shm", "tcp"})
+  @Param({"shm", "tcp", "ucx"})
   public String provider;
 
   private final Completions done = new Completions(WINDOW);

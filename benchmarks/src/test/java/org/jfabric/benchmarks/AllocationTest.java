@@ -3,7 +3,9 @@ package org.jfabric.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Collection;
-import org.junit.jupiter.api.Test;
+import org.jfabric.conformance.ProviderConformance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -16,12 +18,15 @@ class AllocationTest {
   /** The smallest object has 16 bytes. Below 4 there is only JMH's own garbage, spread thin. */
   private static final double NOISE_BYTES = 4;
 
-  @Test
-  void noOperationAllocatesOnceWarm() throws RunnerException {
+  @ParameterizedTest
+  @ValueSource(strings = {"shm", "tcp", "ucx", "verbs"})
+  void noOperationAllocatesOnceWarm(String provider) throws RunnerException {
+    ProviderConformance.assumeUsable(provider);
     Collection<RunResult> results =
         new Runner(
                 new OptionsBuilder()
                     .include(OperationBenchmark.class.getName())
+                    .param("provider", provider)
                     .addProfiler(GCProfiler.class)
                     .forks(0)
                     .warmupIterations(2)
@@ -33,7 +38,7 @@ class AllocationTest {
                     .build())
             .run();
     assertThat(results)
-        .hasSize(16)
+        .hasSize(8)
         .allSatisfy(
             result ->
                 assertThat(result.getSecondaryResults().get("gc.alloc.rate.norm").getScore())

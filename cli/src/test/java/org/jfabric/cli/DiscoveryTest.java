@@ -10,16 +10,17 @@ import org.jfabric.api.Hints;
 import org.jfabric.api.Info;
 import org.junit.jupiter.api.Test;
 
-/** Discovery by hints, here because this module has both providers on its class path. */
+/** Discovery by hints, here because this module has all providers on its class path. */
 class DiscoveryTest {
   @Test
   void hintsNarrowTheProvidersAndTheBestComesFirst() {
     assertThat(Fabric.getInfo(Hints.any().require(Capability.TAGGED)))
         .map(Info::name)
-        .containsExactly("tcp", "shm");
+        .startsWith("tcp", "shm");
     assertThat(Fabric.getInfo(Hints.any().require(Capability.REMOTE_HOSTS).require(Capability.RMA)))
         .map(Info::name)
-        .containsExactly("tcp");
+        .startsWith("tcp")
+        .doesNotContain("shm");
     assertThat(Fabric.getInfo(Hints.any().provider(" SHM ")))
         .map(Info::name)
         .containsExactly("shm");

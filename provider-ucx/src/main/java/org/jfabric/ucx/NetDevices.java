@@ -25,7 +25,9 @@ record NetDevices(List<String> names, boolean hasRdma) {
 
   private static final File RDMA_DEVICES = new File("/sys/class/infiniband");
 
-  static NetDevices any() { return new NetDevices(List.of(), !rdmaPorts().isEmpty()); }
+  static NetDevices any() {
+    return new NetDevices(List.of(), !rdmaPorts().isEmpty());
+  }
 
   static NetDevices of(InetAddress local, String asked) throws IOException {
     if (local.isAnyLocalAddress()) {

@@ -3,11 +3,9 @@ package org.jfabric.ucx;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.jfabric.natives.Libc;
 import org.jfabric.natives.Natives;

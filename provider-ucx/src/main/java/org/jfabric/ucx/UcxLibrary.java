@@ -27,7 +27,7 @@ record UcxLibrary(UcxVersion version, List<String> description) {
   static synchronized UcxLibrary load() throws IOException {
     if (loaded == null) {
       Natives.checkPlatform();
-      Natives.load("libc.so.6", "libc6");
+
       loadQuietly();
       UcxVersion version = readVersion();
       version.checkSupported();

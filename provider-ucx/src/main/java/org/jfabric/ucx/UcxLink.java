@@ -3,7 +3,7 @@ package org.jfabric.ucx;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.net.ProtocolException;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -13,7 +13,6 @@ import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
 import org.jspecify.annotations.Nullable;
-import java.lang.ref.Reference;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpEndpoint;
 import org.openucx.jucx.ucp.UcpEndpointParams;
@@ -37,7 +36,8 @@ final class UcxLink implements Link, BulkPath {
   private final ByteBuffer block;
   private final UcpWorker worker;
   private final long nativeWorker;
-  private final WorkerName ownName; private final Sender sender;
+  private final WorkerName ownName;
+  private final Sender sender;
   private final Receiver receiver;
   private @Nullable UcpEndpoint endpoint;
   private DescriptorWatcher.@Nullable Watch watch;
@@ -49,7 +49,8 @@ final class UcxLink implements Link, BulkPath {
     this.context = context;
     block = transport.blocks.take();
     worker = transport.context.newWorker();
-    nativeWorker = worker.getNativeId(); ownName = new WorkerName(transport.version, transport.bufferSizes, worker.getAddress());
+    nativeWorker = worker.getNativeId();
+    ownName = new WorkerName(transport.version, transport.bufferSizes, worker.getAddress());
     sender = new Sender(context, batch(0), batch(1), request(0), request(1));
     receiver = new Receiver(context, nativeWorker, batch(2), request(2));
   }
@@ -59,7 +60,7 @@ final class UcxLink implements Link, BulkPath {
   }
 
   private FrameBatch batch(int index) {
-    return new FrameBatch(block, index * BATCH_BYTES, BATCH_BYTES, 0);
+    return new FrameBatch(block, index * BATCH_BYTES, BATCH_BYTES);
   }
 
   private Request request(int index) {
@@ -69,11 +70,15 @@ final class UcxLink implements Link, BulkPath {
         transport.requestBytes);
   }
 
-@Override public byte[] name() { return ownName.encode(); }
+  @Override
+  public byte[] name() {
+    return ownName.encode();
+  }
 
-@Override public void connect(byte[] name) throws IOException {
-WorkerName peer = WorkerName.decode(name);
-ownName.checkCanTalkTo(peer);
+  @Override
+  public void connect(byte[] name) throws IOException {
+    WorkerName peer = WorkerName.decode(name);
+    ownName.checkCanTalkTo(peer);
     try {
       watch = transport.watcher.watch(worker.getEventFD(), context::wakeUp);
       endpoint =
@@ -93,7 +98,8 @@ ownName.checkCanTalkTo(peer);
               + " other",
           e);
     }
-    Reference.reachabilityFence(peer); sender.connect(endpoint.getNativeId());
+    
+    sender.connect(endpoint.getNativeId());
   }
 
   @Override

@@ -1,11 +1,12 @@
 package org.jfabric.ucx;
 
+import com.google.common.collect.Maps;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.google.common.collect.Maps;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+
 /** How UCX is configured. A variable that the user has set stands, except for the devices. */
 final class UcxSettings {
   private static final String SHARED_MEMORY = "(MM|SM|POSIX|SYSV|XPMEM)_";
@@ -14,7 +15,8 @@ final class UcxSettings {
   /** A default, and the pattern of the variables with which a user sets the same thing. */
   private record Default(String key, String value, String variables) {
     static Default of(String key, String value, String prefixes) {
-      return new Default(key, value, "UCX_(" + prefixes + ")?" + key.replaceFirst("^(MM|TCP)_", ""));
+      return new Default(
+          key, value, "UCX_(" + prefixes + ")?" + key.replaceFirst("^(MM|TCP)_", ""));
     }
   }
 
@@ -23,14 +25,16 @@ final class UcxSettings {
           // Without it, asking to hear of errors silently turns shared memory off.
           Default.of("MM_ERROR_HANDLING", "y", SHARED_MEMORY),
           // Few large segments: a quarter of the memory for each worker, and faster copies.
-          Default.of("MM_SEG_SIZE", "24640", SHARED_MEMORY), Default.of("MM_FIFO_SIZE", "32", SHARED_MEMORY), Default.of("MM_RX_BUFS_GROW", "40", SHARED_MEMORY),
+          Default.of("MM_SEG_SIZE", "24640", SHARED_MEMORY),
+          Default.of("MM_FIFO_SIZE", "32", SHARED_MEMORY),
+          Default.of("MM_RX_BUFS_GROW", "40", SHARED_MEMORY),
           Default.of("TCP_TX_SEG_SIZE", "64k", TCP),
           // The domain's lock is held while UCX connects.
           Default.of("TCP_CONN_NB", "y", TCP),
           // The engine judges liveness, and does not take a paused peer for dead.
           Default.of("KEEPALIVE_INTERVAL", "inf", ""),
-// Else a late message names a request that has ended by its address.
-Default.of("PROTO_INDIRECT_ID", "on", ""));
+          // Else a late message names a request that has ended by its address.
+          Default.of("PROTO_INDIRECT_ID", "on", ""));
 
   /** The engine has made its own rendezvous, so another only pays where it saves a copy. */
   private static final Default WITHOUT_RDMA = Default.of("RNDV_THRESH", "inf", "");
@@ -45,10 +49,15 @@ Default.of("PROTO_INDIRECT_ID", "on", ""));
   Map<String, String> overrides(NetDevices devices) {
     Map<String, String> settings = new HashMap<>();
     Stream.concat(DEFAULTS.stream(), devices.hasRdma() ? Stream.empty() : Stream.of(WITHOUT_RDMA))
-        .filter(setting -> environment.keySet().stream().noneMatch(name -> name.matches(setting.variables)))
-        .forEach(setting -> { settings.put(setting.key, setting.value);
-// Older releases know tcp's settings only without the prefix.
-settings.put(setting.key.replaceFirst("^TCP_", ""), setting.value); });
+        .filter(
+            setting ->
+                environment.keySet().stream().noneMatch(name -> name.matches(setting.variables)))
+        .forEach(
+            setting -> {
+              settings.put(setting.key, setting.value);
+              // Older releases know tcp's settings only without the prefix.
+              settings.put(setting.key.replaceFirst("^TCP_", ""), setting.value);
+            });
     if (!devices.names().isEmpty()) {
       settings.put("NET_DEVICES", String.join(",", devices.names()));
     }

@@ -1,7 +1,6 @@
 package org.jfabric.ucx;
 
 import java.io.IOException;
-import java.util.Map;
 import org.jfabric.natives.DescriptorWatcher;
 import org.jfabric.spi.BufferPool;
 import org.jfabric.spi.Link;
@@ -12,16 +11,18 @@ import org.jfabric.spi.TransportContext;
 /** An endpoint's context, and the thread that waits on its links' workers. */
 final class UcxTransport implements Transport {
   final UcxVersion version;
-  final String bufferSizes; final UcxContext context;
+  final String bufferSizes;
+  final UcxContext context;
   final DescriptorWatcher watcher;
   final int requestBytes;
   final BufferPool blocks;
 
   UcxTransport(UcxVersion version, TransportContext endpoint) throws IOException {
     this.version = version;
-UcxSettings settings = new UcxSettings(System.getenv());
-bufferSizes = settings.bufferSizes();
-context = new UcxContext(settings, NetDevices.of(endpoint.localAddress(), settings.askedDevices()));
+    UcxSettings settings = new UcxSettings(System.getenv());
+    bufferSizes = settings.bufferSizes();
+    context =
+        new UcxContext(settings, NetDevices.of(endpoint.localAddress(), settings.askedDevices()));
     try {
       requestBytes = context.requestBytes();
       blocks = new BufferPool(UcxLink.blockBytes(requestBytes));

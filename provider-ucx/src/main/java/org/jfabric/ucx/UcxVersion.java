@@ -1,11 +1,10 @@
 package org.jfabric.ucx;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 
 /** A release of UCX. */
 record UcxVersion(int major, int minor, int patch) {
-  
+
   private static final int OLDEST_MINOR = 13;
 
   void checkSupported() throws IOException {

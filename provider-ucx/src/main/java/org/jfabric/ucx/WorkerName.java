@@ -1,12 +1,13 @@
 package org.jfabric.ucx;
 
-import java.io.DataInputStream;
 import com.google.common.io.ByteArrayDataOutput;
-import java.io.ByteArrayInputStream;
-import java.nio.ByteBuffer;
 import com.google.common.io.ByteStreams;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+
 /** What one end of a link tells the other: how its UCX is set up, and its worker's address. */
 record WorkerName(UcxVersion version, String bufferSizes, ByteBuffer address) {
   byte[] encode() {
@@ -21,24 +22,34 @@ record WorkerName(UcxVersion version, String bufferSizes, ByteBuffer address) {
 
   static WorkerName decode(byte[] name) throws IOException {
     DataInputStream in = new DataInputStream(new ByteArrayInputStream(name));
-    UcxVersion version = new UcxVersion(in.readUnsignedByte(), in.readUnsignedByte(), in.readUnsignedByte());
+    UcxVersion version =
+        new UcxVersion(in.readUnsignedByte(), in.readUnsignedByte(), in.readUnsignedByte());
     String bufferSizes = in.readUTF();
     byte[] address = in.readAllBytes();
     if (address.length == 0) {
       throw new ProtocolException("it sent no worker address");
     }
-    return new WorkerName(version, bufferSizes, ByteBuffer.allocateDirect(address.length).put(0, address));
+    return new WorkerName(
+        version, bufferSizes, ByteBuffer.allocateDirect(address.length).put(0, address));
   }
 
   /** UCX hangs or aborts on a peer that is set up otherwise, so it is never shown one. */
   void checkCanTalkTo(WorkerName peer) throws IOException {
     if (version.major() != peer.version.major() || version.minor() != peer.version.minor()) {
       throw new IOException(
-          "UCX " + version + " cannot talk to UCX " + peer.version + ". Install the same release on both sides, or use the tcp provider");
+          "UCX "
+              + version
+              + " cannot talk to UCX "
+              + peer.version
+              + ". Install the same release on both sides, or use the tcp provider");
     }
     if (!bufferSizes.equals(peer.bufferSizes)) {
       throw new IOException(
-          "UCX's buffer sizes are " + bufferSizes + " on one side and " + peer.bufferSizes + " on the other. Set the same on both");
+          "UCX's buffer sizes are "
+              + bufferSizes
+              + " on one side and "
+              + peer.bufferSizes
+              + " on the other. Set the same on both");
     }
   }
 }

@@ -1,6 +1,7 @@
 /** JFabric's API, its provider interface, and the engine between them. */
 module org.jfabric {
   requires com.google.common;
+  requires jdk.jfr;
   requires jdk.net;
   requires static transitive com.google.errorprone.annotations;
   requires static transitive org.jspecify;

@@ -3,6 +3,7 @@ package org.jfabric.api;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.Serial;
@@ -67,7 +68,8 @@ public final class Address implements Serializable {
       throw malformed(text, "it needs a port from 1 to 65535");
     }
     String host = place.getHost();
-    if (!HOST.matcher(host).matches()) {
+    if (!HOST.matcher(host).matches()
+        || (host.contains(":") && !InetAddresses.isInetAddress(host.replaceFirst("%[^:]*$", "")))) {
       throw malformed(text, "it needs a host name or an IP address");
     }
     if (host.equals("0.0.0.0") || host.equals("::")) {

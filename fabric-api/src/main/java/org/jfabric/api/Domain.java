@@ -16,6 +16,14 @@ public interface Domain extends AutoCloseable {
   /** Opens a queue, which any number of this domain's endpoints can share. */
   CompletionQueue openCompletionQueue();
 
+  /** Opens an event queue of the default capacity. */
+  default EventQueue openEventQueue() {
+    return openEventQueue(EventQueue.DEFAULT_CAPACITY);
+  }
+
+  /** Opens a queue for this many unread events, which any of this domain's endpoints can share. */
+  EventQueue openEventQueue(int capacity);
+
   /** Opens a counter at zero. */
   Counter openCounter();
 

@@ -31,6 +31,18 @@ public interface Endpoint extends AutoCloseable {
   /** Returns how many connections were dropped before they proved the secret. */
   long rejectedConnections();
 
+  /**
+   * Has peers that connect, leave or fail reported to this queue, in place of an earlier one. The
+   * peers that are linked already are reported as connected.
+   */
+  void report(EventQueue events);
+
+  /** Returns the figures of all peers together, those that have gone included. */
+  Statistics statistics();
+
+  /** Returns the figures of one peer. */
+  Statistics statistics(Peer peer);
+
   /** Returns what is outstanding and what it waits for, peer by peer, as text for people. */
   String dump();
 

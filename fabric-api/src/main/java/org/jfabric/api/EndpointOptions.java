@@ -98,6 +98,13 @@ public final class EndpointOptions {
           0,
           1 << 30,
           "payload that a peer may send ahead, not counting messages of up to 256 bytes");
+  public static final Option<Integer> UNMATCHED_TOTAL_BYTES =
+      Option.ofInt(
+          "unmatched-total-bytes",
+          (int) Math.min(Runtime.getRuntime().maxMemory() / 4, 1 << 30),
+          1 << 16,
+          Integer.MAX_VALUE,
+          "heap for all peers' unmatched messages; a quarter of it, up to 1 GiB");
   public static final Option<Integer> EAGER_BYTES =
       Option.ofInt(
           "eager-bytes",
@@ -163,6 +170,7 @@ public final class EndpointOptions {
         UNREAD_COMPLETIONS,
         UNMATCHED_MESSAGES,
         UNMATCHED_BYTES,
+        UNMATCHED_TOTAL_BYTES,
         EAGER_BYTES,
         REMOTE_REQUESTS,
         LEASES,

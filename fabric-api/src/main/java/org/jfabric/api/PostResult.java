@@ -1,5 +1,7 @@
 package org.jfabric.api;
 
+import java.util.Optional;
+
 /**
  * Whether an operation was accepted, and will complete exactly once, or was refused, and nothing
  * has happened. Every refusal passes: read completions, then post again.
@@ -16,5 +18,15 @@ public enum PostResult {
   /** Returns whether the operation was accepted. */
   public boolean accepted() {
     return this == ACCEPTED;
+  }
+
+  /** Returns the option whose limit a refusal has met. */
+  public Optional<Option<Integer>> limit() {
+    return switch (this) {
+      case ACCEPTED -> Optional.empty();
+      case PENDING_QUEUE_FULL -> Optional.of(EndpointOptions.PENDING_OPERATIONS);
+      case RECEIVE_QUEUE_FULL -> Optional.of(EndpointOptions.POSTED_RECEIVES);
+      case COMPLETION_QUEUE_FULL -> Optional.of(EndpointOptions.UNREAD_COMPLETIONS);
+    };
   }
 }

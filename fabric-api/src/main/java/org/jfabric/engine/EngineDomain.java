@@ -18,6 +18,7 @@ import org.jfabric.api.Counter;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.EventQueue;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.Info;
 import org.jfabric.api.MemoryRegion;
@@ -33,6 +34,7 @@ import org.jfabric.engine.progress.ProgressThread;
 import org.jfabric.engine.progress.Reactor;
 import org.jfabric.engine.progress.Waits;
 import org.jfabric.engine.queue.EngineCounter;
+import org.jfabric.engine.queue.EngineEventQueue;
 import org.jfabric.engine.queue.EngineQueue;
 import org.jfabric.spi.Provider;
 
@@ -45,6 +47,7 @@ public final class EngineDomain implements Domain {
   private final Set<EngineEndpoint> endpoints = new LinkedHashSet<>();
   private final Set<EngineQueue> queues = new HashSet<>();
   private final Set<EngineCounter> counters = new HashSet<>();
+  private final Set<EngineEventQueue> eventQueues = new HashSet<>();
   private boolean closed;
 
   public EngineDomain(Provider provider, Info info) {
@@ -61,12 +64,19 @@ public final class EngineDomain implements Domain {
               lock,
               reactor,
               waits,
-              new ProgressThread(lock, reactor, waits),
+              new ProgressThread(
+                  lock,
+                  reactor,
+                  waits,
+                  cause -> endpoints.forEach(endpoint -> endpoint.failLinks(cause))),
               new ControlLoop(),
               regions);
-    } catch (IOException e) {
+    } catch (IOException | OutOfMemoryError e) {
       if (reactor != null) {
         Closing.quietly(reactor::close);
+      }
+      if (e instanceof OutOfMemoryError noThread) {
+        throw Closing.noThread(noThread);
       }
       throw new FabricException(
           "A domain cannot be opened: "
@@ -89,6 +99,17 @@ public final class EngineDomain implements Domain {
               new EngineQueue(lock, parts.waits(), this::closeEndpointsOf, queues::remove);
           queues.add(queue);
           return queue;
+        });
+  }
+
+  @Override
+  public EventQueue openEventQueue(int capacity) {
+    return whileOpen(
+        () -> {
+          EngineEventQueue events =
+              new EngineEventQueue(lock, parts.waits(), capacity, eventQueues::remove);
+          eventQueues.add(events);
+          return events;
         });
   }
 
@@ -158,6 +179,7 @@ public final class EngineDomain implements Domain {
     closeAll(snapshot(endpoints));
     snapshot(queues).forEach(EngineQueue::close);
     snapshot(counters).forEach(EngineCounter::close);
+    snapshot(eventQueues).forEach(EngineEventQueue::close);
     parts.progress().stop();
     parts.control().stop();
     lock.lock();

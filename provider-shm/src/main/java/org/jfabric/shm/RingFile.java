@@ -1,5 +1,6 @@
 package org.jfabric.shm;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -9,6 +10,9 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jfabric.spi.DeadMappings;
 
@@ -92,6 +96,32 @@ final class RingFile {
     } catch (IOException e) {
       file.close();
       throw new IOException(path + " could not be mapped (" + e.getMessage() + ")", e);
+    }
+  }
+
+  /**
+   * Deletes the files of links whose two sides were killed within their handshake. One that is
+   * older than this process is not its own, whose lock a look would drop.
+   */
+  static void sweep(Path folder) {
+    long started =
+        ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).toEpochMilli();
+    File[] rings = folder.toFile().listFiles((parent, name) -> NAME.matcher(name).matches());
+    for (File ring : Objects.requireNonNullElse(rings, new File[0])) {
+      if (ring.isFile() && ring.lastModified() < started) {
+        deleteIfUnlocked(ring.toPath());
+      }
+    }
+  }
+
+  private static void deleteIfUnlocked(Path ring) {
+    try (FileChannel file =
+        FileChannel.open(ring, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+      if (file.tryLock() != null) {
+        Files.delete(ring);
+      }
+    } catch (IOException | OverlappingFileLockException e) {
+      // It is another user's, or has just been opened or deleted.
     }
   }
 

@@ -65,6 +65,7 @@ public final class ShmProvider implements Provider {
   public Transport open(TransportContext context) throws IOException {
     Path folder = checked(context.options().get(FOLDER));
     int ringBytes = context.options().get(RING_BYTES) & -Ring.PAGE_BYTES;
+    RingFile.sweep(folder);
     return link -> new ShmLink(link, folder, ringBytes);
   }
 

@@ -103,6 +103,21 @@ class RingFileTest {
   }
 
   @Test
+  void aFileThatKilledSidesLeftIsSweptByTheNextEndpoint() throws IOException {
+    RingFile inUse = RingFile.create(folder, RING_BYTES);
+    for (String name : List.of("jfabric-1.ring", "precious")) {
+      assertThat(Files.createFile(folder.resolve(name)).toFile().setLastModified(1000)).isTrue();
+    }
+    try (Domain domain = Fabric.open("shm")) {
+      domain.openEndpoint(
+          domain.openCompletionQueue(),
+          EndpointOptions.defaults().with(ShmProvider.FOLDER, folder.toString()));
+    }
+    assertThat(folder.toFile().list()).containsExactlyInAnyOrder("precious", inUse.name());
+    inUse.close();
+  }
+
+  @Test
   void aPeerCannotNameAnyOtherFile() throws IOException {
     Path precious = Files.write(folder.resolve("precious"), new byte[1 << 20]);
     Files.createSymbolicLink(folder.resolve("jfabric-1.ring"), precious);

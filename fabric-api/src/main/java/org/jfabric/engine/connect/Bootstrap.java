@@ -4,7 +4,6 @@ import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -22,11 +21,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jfabric.api.Address;
 import org.jfabric.api.EndpointOptions;
-import org.jfabric.engine.flow.Grant;
+import org.jfabric.engine.log.Log;
 
 /** One endpoint's control connections. Its public methods may be called from any thread. */
 public final class Bootstrap {
-  private static final Logger LOG = System.getLogger("org.jfabric");
   private static final Duration ACCEPT_PAUSE = Duration.ofMillis(100);
   private static final long WARNING_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -65,7 +63,7 @@ public final class Bootstrap {
     this.secret = secret;
     this.usesSocket = usesSocket;
     this.switchboard = switchboard;
-    this.identity = new Identity(listener.address(), Grant.of(options));
+    this.identity = new Identity(listener.address());
   }
 
   public void listen() {
@@ -101,17 +99,20 @@ public final class Bootstrap {
     Uninterruptibles.awaitUninterruptibly(closed);
   }
 
-  /** Logs why a connection was refused, but not so often that a stranger can flood the log. */
   void warnOfStranger(InetSocketAddress from, String why) {
+    warn(
+        "Refused a connection from "
+            + InetAddresses.toAddrString(from.getAddress())
+            + ": "
+            + why
+            + ".");
+  }
+
+  /** Logs, but not so often that a stranger can flood the log. */
+  private void warn(String message) {
     if (System.nanoTime() - warnedAt >= WARNING_PAUSE_NANOS) {
       warnedAt = System.nanoTime();
-      LOG.log(
-          Level.WARNING,
-          "Refused a connection from "
-              + InetAddresses.toAddrString(from.getAddress())
-              + ": "
-              + why
-              + ".");
+      Log.write(Level.WARNING, message);
     }
   }
 
@@ -136,14 +137,23 @@ public final class Bootstrap {
         return;
       }
       if (strangers.size() >= options.get(EndpointOptions.HANDSHAKES)) {
-        strangers.iterator().next().end("too many connections are unauthenticated");
+        Inbound oldest = strangers.iterator().next();
+        String why =
+            "it was the oldest of too many that have not proved the secret. If they are peers,"
+                + " raise the option "
+                + EndpointOptions.HANDSHAKES;
+        warnOfStranger(oldest.channel().remoteAddress(), why);
+        oldest.end(why);
       }
       Inbound inbound = new Inbound(this);
       inbound.use(new ControlChannel(loop, socket, inbound));
       strangers.add(inbound);
     } catch (IOException e) {
       // Out of descriptors, the listener stays ready; pausing keeps this thread from spinning.
-      LOG.log(Level.DEBUG, "A connection could not be accepted.", e);
+      warn(
+          "A connection cannot be accepted for now ("
+              + Closing.describe(e)
+              + "). Raise the limit on open files (ulimit -n).");
       watchListener(0);
       loop.schedule(ACCEPT_PAUSE, this::watchListener);
     }

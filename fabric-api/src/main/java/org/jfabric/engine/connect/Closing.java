@@ -2,13 +2,13 @@ package org.jfabric.engine.connect;
 
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import org.jfabric.api.FabricException;
+import org.jfabric.engine.log.Log;
 import org.jspecify.annotations.Nullable;
 
 /** Closing where a failure to close must not stop the rest of a teardown. */
 public final class Closing {
-  private static final Logger LOG = System.getLogger("org.jfabric");
 
   private Closing() {}
 
@@ -18,8 +18,16 @@ public final class Closing {
         resource.close();
       }
     } catch (Exception | Error e) {
-      LOG.log(Level.WARNING, "Something could not be closed, and may have leaked.", e);
+      Log.write(Level.WARNING, "Something could not be closed, and may have leaked.", e);
     }
+  }
+
+  public static FabricException noThread(OutOfMemoryError cause) {
+    return new FabricException(
+        "A thread cannot be started ("
+            + cause.getMessage()
+            + "). Close other domains, or raise the limit on processes (ulimit -u).",
+        cause);
   }
 
   /** Returns an exception as the middle of a sentence. */

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import jdk.net.ExtendedSocketOptions;
+import org.jfabric.engine.flow.Grant;
 import org.jfabric.spi.Link;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,7 @@ final class ControlChannel {
     ACCEPT,
     /** Dialer, on a second connection: the token that makes it the link's socket. */
     JOIN,
-    /** Dialer, then acceptor: the name of its end of the link. */
+    /** Dialer, then acceptor: its grant, and the name of its end of the link. */
     NAME,
     /** Dialer: its end has connected. */
     READY
@@ -108,7 +109,7 @@ final class ControlChannel {
 
   /** Allows long messages, once the other side has proved the secret. */
   void trust() {
-    maxBodyBytes = Link.MAX_NAME_BYTES;
+    maxBodyBytes = Grant.BYTES + Link.MAX_NAME_BYTES;
   }
 
   /** Has the kernel report a host that stops answering within the time. */

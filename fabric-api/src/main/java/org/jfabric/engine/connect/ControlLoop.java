@@ -3,7 +3,6 @@ package org.jfabric.engine.connect;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -13,6 +12,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import org.jfabric.engine.log.Log;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * move data, which therefore never make a system call for them.
  */
 public final class ControlLoop {
-  private static final Logger LOG = System.getLogger("org.jfabric");
 
   /** A task that is due at a time. Any thread may cancel it. */
   public static final class Timer {
@@ -46,7 +45,12 @@ public final class ControlLoop {
 
   public ControlLoop() throws IOException {
     thread.setDaemon(true);
-    thread.start();
+    try {
+      thread.start();
+    } catch (OutOfMemoryError e) {
+      selector.close();
+      throw e;
+    }
   }
 
   /** Runs a task on the control thread. Any thread may call it. */
@@ -97,7 +101,7 @@ public final class ControlLoop {
         }
       }
     } catch (IOException e) {
-      LOG.log(Level.ERROR, "The control thread's selector failed.", e);
+      Log.write(Level.ERROR, "The control thread's selector failed.", e);
     }
   }
 
@@ -127,7 +131,7 @@ public final class ControlLoop {
     try {
       task.run();
     } catch (RuntimeException | Error e) {
-      LOG.log(Level.ERROR, "A control task failed.", e);
+      Log.write(Level.ERROR, "A control task failed.", e);
     }
   }
 }

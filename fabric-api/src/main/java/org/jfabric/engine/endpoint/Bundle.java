@@ -18,6 +18,7 @@ final class Bundle {
   final byte[] bytes = new byte[CAPACITY];
   private int size;
   private int count;
+  private int payloadBytes;
 
   /** 0 while closed, so that one comparison decides whether a message can be added. */
   private int limit;
@@ -63,15 +64,23 @@ final class Bundle {
     int payloadAt = at + Frame.headerBytes(Frame.MESSAGE_BYTES, flags);
     size = payloadAt + padded(payloadBytes);
     count++;
+    this.payloadBytes += payloadBytes;
     return payloadAt;
   }
 
-  /** Returns how many messages it moved. */
-  int moveTo(ByteBuffer frame, int at) {
+  int count() {
+    return count;
+  }
+
+  int totalPayloadBytes() {
+    return payloadBytes;
+  }
+
+  void moveTo(ByteBuffer frame, int at) {
     frame.put(at, bytes, 0, size);
-    int moved = count;
+
     size = 0;
     count = 0;
-    return moved;
+    payloadBytes = 0;
   }
 }

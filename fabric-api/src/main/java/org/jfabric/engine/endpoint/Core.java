@@ -6,9 +6,12 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.ControlLoop;
+import org.jfabric.engine.flow.Grant;
+import org.jfabric.engine.flow.UnmatchedBudget;
 import org.jfabric.engine.memory.Regions;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Reactor;
@@ -23,7 +26,9 @@ final class Core {
   final EndpointOptions options;
   final Completer completer;
   final Operations operations;
+  final UnmatchedBudget budget;
   final Receives receives;
+  final Announcer announcer = new Announcer();
   final int pendingLimit;
   final int eagerBytes;
   final boolean gathers;
@@ -37,7 +42,14 @@ final class Core {
     this.options = options;
     completer = new Completer(sends, receiveQueue, options.get(EndpointOptions.UNREAD_COMPLETIONS));
     operations = new Operations(completer);
-    receives = new Receives(operations, completer, options.get(EndpointOptions.POSTED_RECEIVES));
+    budget =
+        new UnmatchedBudget(Grant.of(options), options.get(EndpointOptions.UNMATCHED_TOTAL_BYTES));
+    receives =
+        new Receives(
+            operations,
+            completer,
+            new HeldMessages(budget),
+            options.get(EndpointOptions.POSTED_RECEIVES));
     pendingLimit = options.get(EndpointOptions.PENDING_OPERATIONS);
     eagerBytes = options.get(EndpointOptions.EAGER_BYTES);
     gathers = options.get(EndpointOptions.GATHER);
@@ -68,6 +80,16 @@ final class Core {
   @CanIgnoreReturnValue
   ControlLoop.Timer later(Duration delay, Runnable task) {
     return control.schedule(delay, () -> locked(task));
+  }
+
+  /** As {@link #locked}, for a task with a result. */
+  <T> T read(Supplier<T> task) {
+    lock.lock();
+    try {
+      return task.get();
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Runs a task under the lock, which the caller does not hold. Not for the hot path. */

@@ -1,16 +1,15 @@
 package org.jfabric.engine.endpoint;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
+import org.jfabric.engine.log.Log;
 import org.jfabric.engine.memory.Region;
 
 /** How a peer's link ends, with a goodbye or without, and what becomes of its operations. */
 final class Departures {
-  private static final Logger LOG = System.getLogger("org.jfabric");
   private static final int RECLAIM_POLLS = 32;
 
   private final Core core;
@@ -54,7 +53,7 @@ final class Departures {
             () -> {
               core.reactor.poll(); // With manual progress, the goodbye may not have been tried yet.
               if (peer.session != null && !core.options.get(EndpointOptions.LINGER).isZero()) {
-                LOG.log(
+                Log.write(
                     Level.WARNING,
                     peer
                         + " did not answer the goodbye within the option "
@@ -74,8 +73,9 @@ final class Departures {
       peer.endStatus = status;
       peer.endMessage = message;
     }
-    core.receives.held.drop(peer, false);
+    core.receives.held.onLinkEnded(peer);
     table.forget(peer);
+    boolean wasLinked = peer.session != null;
     if (peer.session != null) {
       peer.session.close();
       peer.session = null;
@@ -84,6 +84,8 @@ final class Departures {
     for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
       core.fail(operation, peer.endStatus, peer.endMessage);
     }
+    peer.endStallIfOver();
+    core.announcer.onEnded(peer, wasLinked);
   }
 
   /** Revokes a region's leases. If it is closed, drops each peer that holds it past the timeout. */

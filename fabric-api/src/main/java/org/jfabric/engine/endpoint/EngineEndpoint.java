@@ -13,8 +13,11 @@ import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
 import org.jfabric.api.Counter;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.EventQueue;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Statistics;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.Listener;
 import org.jfabric.engine.connect.Secret;
@@ -22,6 +25,7 @@ import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.progress.Reactor;
 import org.jfabric.engine.progress.Waits;
 import org.jfabric.engine.queue.EngineCounter;
+import org.jfabric.engine.queue.EngineEventQueue;
 import org.jfabric.engine.queue.EngineQueue;
 import org.jfabric.spi.Provider;
 import org.jfabric.spi.TransportContext;
@@ -39,6 +43,7 @@ public final class EngineEndpoint extends EndpointForms {
   private final DomainParts domain;
   private final Core core;
   private final PeerTable peers;
+  private final Inspector inspector;
   private final OpenTransport transport;
   private final Address address;
   private final Consumer<EngineEndpoint> onClosed;
@@ -57,6 +62,8 @@ public final class EngineEndpoint extends EndpointForms {
     this.transport = transport;
     this.address = address;
     this.onClosed = onClosed;
+    inspector = new Inspector(core, peers);
+    core.announcer.speakFor(this);
   }
 
   /** Opens an endpoint, which takes over the listener. Called under the lock, as onClosed is. */
@@ -85,11 +92,21 @@ public final class EngineEndpoint extends EndpointForms {
     Core core = new Core(domain, options, sends, receives);
     PeerTable peers = new PeerTable(core, domain.waits(), transport, listener, secret, usesSocket);
     if (options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
-      domain.progress().addUser();
+      try {
+        domain.progress().addUser();
+      } catch (OutOfMemoryError e) {
+        transport.close();
+        throw Closing.noThread(e);
+      }
     }
     domain.reactor().addTransport(transport);
     peers.linker.bootstrap.listen();
     return new EngineEndpoint(domain, core, peers, transport, listener.address(), onClosed);
+  }
+
+  /** Fails every peer that has a link. Called under the lock. */
+  public void failLinks(Throwable cause) {
+    transport.wires.forEach(wire -> wire.breakInput(cause));
   }
 
   /** Needs no lock. */
@@ -119,13 +136,27 @@ public final class EngineEndpoint extends EndpointForms {
 
   @Override
   public String dump() {
-    StringBuilder text = new StringBuilder(this + "\n");
+    return this + "\n" + String.join("\n", core.read(inspector::dump)).indent(2);
+  }
+
+  @Override
+  public Statistics statistics() {
+    return core.read(inspector::ofEndpoint);
+  }
+
+  @Override
+  public Statistics statistics(Peer peer) {
+    RemotePeer own = peers.own(peer);
+    return core.read(() -> inspector.ofPeer(own.canonical()));
+  }
+
+  @Override
+  public void report(EventQueue events) {
     core.locked(
         () -> {
-          text.append("  ").append(core.completer).append("; ").append(core.receives).append('\n');
-          peers.describe().forEach(line -> text.append("  ").append(line).append('\n'));
+          core.checkOpen();
+          core.announcer.reportTo(EngineEventQueue.of(events, core.lock), peers.present);
         });
-    return text.toString();
   }
 
   @Override

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts frames on a wire, with the credit that is owed, and remembers whether the wire was full. */
 final class FrameWriter {
+  final Tally tally;
   private final Wire wire;
   private final Bundle bundle;
   private final ReceiveCredits inbound;
@@ -21,7 +22,8 @@ final class FrameWriter {
   /** Grows with every frame and payload. */
   long bytesWritten;
 
-  FrameWriter(Wire wire, ReceiveCredits inbound, SendCredits outbound, Bundle bundle) {
+  FrameWriter(Wire wire, ReceiveCredits inbound, SendCredits outbound, Bundle bundle, Tally tally) {
+    this.tally = tally;
     this.outbound = outbound;
     this.bundle = bundle;
     this.wire = wire;
@@ -52,7 +54,9 @@ final class FrameWriter {
     if (frame == null) {
       return false;
     }
-    outbound.spendEnvelopes(bundle.moveTo(frame, frame.position() + Frame.HEADER_BYTES));
+    outbound.spendEnvelopes(bundle.count());
+    tally.sent(bundle.count(), bundle.totalPayloadBytes());
+    bundle.moveTo(frame, frame.position() + Frame.HEADER_BYTES);
     return commit();
   }
 

@@ -86,6 +86,7 @@ final class Inbox {
     need(length, headerBytes);
     int payloadBytes = length - headerBytes;
     credits.chargeMessage(payloadBytes);
+    peer.tally.received(1, payloadBytes);
     long data = Frame.has(flags, Frame.FLAG_EXTRA) ? Bytes.getLong(frame, at + Frame.DATA) : 0;
     if (session.isLeaving()
         || receives.onMessage(
@@ -164,6 +165,7 @@ final class Inbox {
     int handle = Bytes.getInt(frame, at + Frame.OFFER_HANDLE);
     Violation.unless(length >= 0 && handle >= 0, "an offer with a negative length or handle");
     credits.chargeEnvelopes(1);
+    peer.tally.received(1, length);
     if (session.isLeaving()) {
       credits.oweEnvelopes(1);
     } else {

@@ -3,11 +3,14 @@ package org.jfabric.engine.endpoint;
 import static com.google.common.base.Preconditions.checkState;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.Arrays;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.Identity;
 import org.jfabric.engine.connect.Switchboard;
+import org.jfabric.engine.flow.Grant;
 import org.jfabric.spi.Link;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +43,7 @@ final class LinkSetup implements Switchboard.Attachment {
     this.remote = remote;
     core.lock.lock();
     try {
-      wire = new Wire(core.reactor, transport, dialer, socket);
+      wire = new Wire(core, transport, dialer, socket);
     } finally {
       core.lock.unlock();
     }
@@ -55,15 +58,16 @@ final class LinkSetup implements Switchboard.Attachment {
 
   @Override
   public byte[] name() {
-    return name;
+    return wire.grant.write(ByteBuffer.allocate(Grant.BYTES + name.length)).put(name).array();
   }
 
   @Override
   public void connect(byte[] otherName, Runnable hangUp) throws IOException {
     guarded(
         () -> {
-          wire.link().connect(otherName);
-          session = table.linker.attach(remote, wire, hangUp);
+          Grant granted = Grant.read(ByteBuffer.wrap(otherName));
+          wire.link().connect(Arrays.copyOfRange(otherName, Grant.BYTES, otherName.length));
+          session = table.linker.attach(remote, granted, wire, hangUp);
         });
   }
 

@@ -2,12 +2,14 @@ package org.jfabric.engine.endpoint;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import org.jfabric.api.Address;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.Bootstrap;
+import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.Identity;
 import org.jfabric.engine.connect.Listener;
 import org.jfabric.engine.connect.Secret;
@@ -51,9 +53,15 @@ final class Linker implements Switchboard {
   }
 
   private void linkToSelf(RemotePeer peer) {
-    Wire wire = new Wire(core.reactor, transport, true, null);
-    wire.use(new SelfLink(wire, () -> core.reactor.schedule(wire)));
-    link(peer, wire, Grant.of(core.options), () -> {}).start();
+    try {
+      ByteBuffer frames = ByteBuffer.allocateDirect(SelfLink.BUFFER_BYTES);
+      Wire wire = new Wire(core, transport, true, null);
+      wire.use(new SelfLink(wire, frames));
+      link(peer, wire, wire.grant, () -> {}).start();
+    } catch (IOException | OutOfMemoryError e) {
+      table.departures.end(
+          peer, Status.UNREACHABLE, "No link to " + peer + ": " + Closing.describe(e) + ".");
+    }
   }
 
   @Override
@@ -92,7 +100,7 @@ final class Linker implements Switchboard {
   }
 
   /** Makes a connected wire the link of the peer that it leads to. */
-  Session attach(Identity remote, Wire wire, Runnable hangUp) throws IOException {
+  Session attach(Identity remote, Grant granted, Wire wire, Runnable hangUp) throws IOException {
     List<InetSocketAddress> place = PeerDirectory.literalPlace(remote.address());
     RemotePeer peer = table.directory.find(remote.address(), place);
     String refusal = refusal(peer);
@@ -103,7 +111,7 @@ final class Linker implements Switchboard {
       peer = table.add(remote.address(), place);
     }
     table.identify(peer, remote.address());
-    return link(peer, wire, remote.grant(), hangUp);
+    return link(peer, wire, granted, hangUp);
   }
 
   private Session link(RemotePeer peer, Wire wire, Grant granted, Runnable hangUp) {
@@ -111,6 +119,7 @@ final class Linker implements Switchboard {
     peer.stopDialing();
     peer.session = session;
     wire.start(session);
+    core.announcer.onLinked(peer);
     if (peer.state == RemotePeer.State.LEAVING) {
       session.leave();
     } else {

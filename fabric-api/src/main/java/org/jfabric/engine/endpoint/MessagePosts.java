@@ -235,10 +235,10 @@ final class MessagePosts extends Posts {
   private PostResult admitReceive(@Nullable RemotePeer source) {
     core.checkOpen();
     if (completer.receivesAreFull()) {
-      return PostResult.COMPLETION_QUEUE_FULL;
+      return tallyOf(source).refused(PostResult.COMPLETION_QUEUE_FULL);
     }
     if (receives.isFull(source)) {
-      return PostResult.RECEIVE_QUEUE_FULL;
+      return tallyOf(source).refused(PostResult.RECEIVE_QUEUE_FULL);
     }
     if (source != null) {
       peers.linker.connect(source.canonical()); // So that its death is seen.

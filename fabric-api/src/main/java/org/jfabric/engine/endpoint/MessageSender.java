@@ -51,6 +51,7 @@ final class MessageSender {
         writer.begin(Frame.MESSAGE, flags, Frame.headerBytes(Frame.MESSAGE_BYTES, flags) + length);
     if (frame != null) {
       credits.spendMessage(length);
+      writer.tally.sent(1, length);
       Bytes.putLong(frame, frame.position() + Frame.TAG, tag);
       if (Frame.has(flags, Frame.FLAG_EXTRA)) {
         Bytes.putLong(frame, frame.position() + Frame.DATA, data);
@@ -99,6 +100,7 @@ final class MessageSender {
     Bytes.putLong(frame, at + Frame.OFFER_LENGTH, send.length);
     Bytes.putInt(frame, at + Frame.OFFER_HANDLE, send.id);
     credits.spendEnvelopes(1);
+    writer.tally.sent(1, send.length);
     pending.removeFirst().stage = Operation.OFFERED;
     return writer.commit();
   }

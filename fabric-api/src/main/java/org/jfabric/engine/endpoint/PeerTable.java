@@ -6,13 +6,12 @@ import static java.util.Objects.requireNonNull;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.FabricException;
+import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.Hosts;
@@ -32,11 +31,14 @@ final class PeerTable extends Waitable implements AddressVector {
   private final Core core;
   private final Waits waits;
 
-  private final Address ownAddress;
+  final Address ownAddress;
 
   private final int limit;
   final PeerDirectory directory = new PeerDirectory();
   final Set<RemotePeer> present = new LinkedHashSet<>();
+
+  /** The counts of peers that have gone, and of receives from any source. */
+  final Tally others = new Tally();
 
   /** Peers that have gone and whose messages are still held. */
   private final PeerDirectory departed = new PeerDirectory();
@@ -111,7 +113,7 @@ final class PeerTable extends Waitable implements AddressVector {
     core.locked(
         () -> {
           RemotePeer peer = named.canonical();
-          core.receives.held.drop(peer, true);
+          core.receives.held.drop(peer);
           String message = peer + " was removed from the address vector.";
           if (peer.state == RemotePeer.State.LINKED) {
             directory.remove(peer);
@@ -129,6 +131,10 @@ final class PeerTable extends Waitable implements AddressVector {
       core.operations.fail(operation, peer.endStatus, peer.endMessage);
       return;
     }
+    if (operation.kind != OperationKind.SEND) {
+      peer.tally.oneSided++;
+      peer.tally.oneSidedBytes += operation.kind == OperationKind.FLUSH ? 0 : operation.length;
+    }
     peer.pending.add(operation);
     if (peer.session != null) {
       peer.session.kick();
@@ -145,7 +151,7 @@ final class PeerTable extends Waitable implements AddressVector {
         departures.leave(peer, message);
       }
     }
-    core.receives.held.drop(arrival -> true);
+    core.receives.held.dropAll();
   }
 
   /** Takes no more links, once no peer is left. */
@@ -155,20 +161,6 @@ final class PeerTable extends Waitable implements AddressVector {
 
   boolean isClosed() {
     return closed;
-  }
-
-  /** Returns a line for each peer. */
-  List<String> describe() {
-    Map<RemotePeer, Long> started =
-        core
-            .operations
-            .select(operation -> operation.stage > Operation.PENDING && operation.peer != null)
-            .stream()
-            .collect(
-                Collectors.groupingBy(
-                    operation -> requireNonNull(operation.peer).canonical(),
-                    Collectors.counting()));
-    return present.stream().map(peer -> peer.describe(started.getOrDefault(peer, 0L))).toList();
   }
 
   /** A peer that had gone no longer holds anything. */
@@ -225,7 +217,8 @@ final class PeerTable extends Waitable implements AddressVector {
     peer.state = RemotePeer.State.GONE;
     present.remove(peer);
     directory.remove(peer);
-    if (peer.held > 0) {
+    others.add(peer.tally);
+    if (peer.holdsAnything()) {
       goneButHeld++;
       departed.addIdentified(peer);
     }

@@ -6,6 +6,7 @@ import org.jfabric.api.PostResult;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.memory.Regions;
 import org.jfabric.engine.progress.DomainLock;
+import org.jspecify.annotations.Nullable;
 
 /** What every post checks. Its subclasses' methods take the lock. */
 abstract class Posts {
@@ -30,15 +31,21 @@ abstract class Posts {
   /** Returns whether there is room for another operation to this peer, and if so connects. */
   final PostResult admit(RemotePeer to, OperationKind kind) {
     core.checkOpen();
-    if (completer.sendsAreFull()) {
-      return PostResult.COMPLETION_QUEUE_FULL;
-    }
     RemotePeer peer = to.canonical();
+    if (completer.sendsAreFull()) {
+      return tallyOf(peer).refused(PostResult.COMPLETION_QUEUE_FULL);
+    }
     if (peer.pending.isFull(kind) && !peer.hasEnded()) {
-      return PostResult.PENDING_QUEUE_FULL;
+      return peer.refuseAsFull(kind);
     }
     peers.linker.connect(peer);
     return PostResult.ACCEPTED;
+  }
+
+  final Tally tallyOf(@Nullable RemotePeer peer) {
+    return peer == null || peer.canonical().state == RemotePeer.State.GONE
+        ? peers.others
+        : peer.canonical().tally;
   }
 
   /** Gives the operation its memory; if a piece is bad, puts the operation back and throws. */

@@ -21,11 +21,12 @@ final class Receives {
   private final Completer completer;
   private final int limit;
   private final PostedReceives posted = new PostedReceives();
-  final HeldMessages held = new HeldMessages();
+  final HeldMessages held;
   private final RecentReceives recent = new RecentReceives();
   private int postedForAny;
 
-  Receives(Operations operations, Completer completer, int limit) {
+  Receives(Operations operations, Completer completer, HeldMessages held, int limit) {
+    this.held = held;
     this.operations = operations;
     this.completer = completer;
     this.limit = limit;
@@ -119,9 +120,11 @@ final class Receives {
     }
     Completions batch = completer.reserveInReadersBatch(count);
     int forAny = 0;
+    long bytes = 0;
     for (int i = 0; i < count; i++) {
       RecentReceives.Entry receive = recent.get(i);
       forAny += receive.from == null ? 1 : 0;
+      bytes += receive.messageLength;
       Peer source = receive.from == null ? sender : receive.from;
       if (batch != null) {
         batch.add(
@@ -147,6 +150,7 @@ final class Receives {
       receive.region().unpin();
     }
     recent.skip(count);
+    sender.tally.received(count, bytes);
     count(null, -forAny);
     count(sender, forAny - count);
     return count;
@@ -301,7 +305,7 @@ final class Receives {
     if (arrival.offerHandle == Arrival.WHOLE) {
       receive.span.copyFrom(arrival.payload, (int) Math.min(arrival.length, receive.span.length()));
       complete(receive, source, arrival.tag, arrival.length, arrival.flags, arrival.data);
-      HeldMessages.returnCredit(arrival);
+      held.remove(arrival);
     } else {
       pull(
           receive,
@@ -311,8 +315,8 @@ final class Receives {
           arrival.data,
           arrival.length,
           arrival.offerHandle);
+      held.removePulled(arrival);
     }
-    held.remove(arrival);
   }
 
   private static void pull(
@@ -344,9 +348,8 @@ final class Receives {
     }
   }
 
-  @Override
-  public String toString() {
-    return postedForAny + " receives posted for any source";
+  int postedForAny() {
+    return postedForAny;
   }
 
   private static String truncation(Operation receive, long length) {

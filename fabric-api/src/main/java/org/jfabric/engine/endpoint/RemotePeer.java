@@ -3,9 +3,12 @@ package org.jfabric.engine.endpoint;
 import java.net.InetSocketAddress;
 import java.util.List;
 import org.jfabric.api.Address;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.ControlLoop;
 import org.jfabric.engine.connect.Dial;
+import org.jfabric.engine.log.Flight;
 import org.jfabric.engine.queue.Notifier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,8 +50,23 @@ final class RemotePeer implements Notifier {
   String endMessage = "";
   int postedReceives;
 
-  /** Its unmatched messages and unread notifications, for which it counts even when gone. */
+  final Tally tally = new Tally();
+
+  /** Its unmatched messages, for which it counts even when gone. */
   int held;
+
+  long heldBytes;
+
+  /** Those of them that its credit does not cover. */
+  int borrowed;
+
+  long borrowedBytes;
+  int unreadNotifications;
+
+  /** Ends the flight recorder's event, while posts to it are refused. */
+  private @Nullable Runnable endStall;
+
+  private OperationKind stalledKind = OperationKind.SEND;
 
   RemotePeer(
       PeerTable table, Core core, long number, Address address, List<InetSocketAddress> targets) {
@@ -81,37 +99,42 @@ final class RemotePeer implements Notifier {
     }
   }
 
-  void releaseHeld() {
-    if (--held == 0 && state == State.GONE) {
+  boolean holdsAnything() {
+    return held > 0 || unreadNotifications > 0;
+  }
+
+  void hold(int payloadBytes) {
+    held++;
+    heldBytes += payloadBytes;
+  }
+
+  void release(int payloadBytes) {
+    held--;
+    heldBytes -= payloadBytes;
+    forgetIfUnused();
+  }
+
+  private void forgetIfUnused() {
+    if (state == State.GONE && !holdsAnything()) {
       table.onForgotten(this);
     }
   }
 
-  String describe(long started) {
-    return this
-        + " "
-        + state
-        + ": pending "
-        + pending.messages.size()
-        + " sends and "
-        + pending.requests.size()
-        + " requests; "
-        + started
-        + " operations under way; "
-        + postedReceives
-        + " receives posted; "
-        + held
-        + " messages held"
-        + (session == null
-            ? ""
-            : "; "
-                + session.outbound
-                + "; "
-                + session.lender.size()
-                + " leases granted and "
-                + session.borrower.size()
-                + " held"
-                + (session.writer.blocked ? "; the link is full" : ""));
+  PostResult refuseAsFull(OperationKind kind) {
+    if (endStall == null && Flight.isOn()) {
+      stalledKind = kind;
+      endStall =
+          Flight.beginStall(
+              table.ownAddress, this, "Waiting for " + Inspector.holdUp(this, kind) + ".");
+    }
+    return tally.refused(PostResult.PENDING_QUEUE_FULL);
+  }
+
+  void endStallIfOver() {
+    if (endStall != null && !pending.isFull(stalledKind)) {
+      endStall.run();
+      endStall = null;
+    }
   }
 
   @Override
@@ -120,7 +143,8 @@ final class RemotePeer implements Notifier {
       session.inbound.oweNotification();
       session.wakeIfCreditIsDue();
     }
-    releaseHeld();
+    unreadNotifications--;
+    forgetIfUnused();
   }
 
   @Override

@@ -170,7 +170,7 @@ final class Responder {
       if (target == null) {
         credits.oweNotification();
       } else {
-        peer.held++;
+        peer.unreadNotifications++;
         completer.notifyOfWrite(peer, writtenBytes, writeData);
       }
     }

@@ -2,21 +2,19 @@ package org.jfabric.engine.endpoint;
 
 import java.nio.ByteBuffer;
 import org.jfabric.spi.Link;
-import org.jfabric.spi.LinkContext;
 import org.jspecify.annotations.Nullable;
 
 /** The link from an endpoint to itself, which needs no provider. */
 final class SelfLink implements Link {
-  private static final int BUFFER_BYTES = 256 * 1024;
+  static final int BUFFER_BYTES = 256 * 1024;
 
-  private final LinkContext context;
-  private final Runnable wakeUp;
-  private final ByteBuffer frames = ByteBuffer.allocateDirect(BUFFER_BYTES);
+  private final Wire wire;
+  private final ByteBuffer frames;
   private int claimed;
 
-  SelfLink(LinkContext context, Runnable wakeUp) {
-    this.context = context;
-    this.wakeUp = wakeUp;
+  SelfLink(Wire wire, ByteBuffer frames) {
+    this.wire = wire;
+    this.frames = frames;
   }
 
   @Override
@@ -36,7 +34,7 @@ final class SelfLink implements Link {
   @Override
   public void commit() {
     frames.position(frames.position() + claimed);
-    wakeUp.run();
+    wire.schedule();
   }
 
   @Override
@@ -48,7 +46,7 @@ final class SelfLink implements Link {
   public boolean poll() {
     int end = frames.position();
     for (int at = 0; at < end; at += Integer.BYTES + frames.getInt(at)) {
-      context.onFrame(frames, at + Integer.BYTES, frames.getInt(at));
+      wire.onFrame(frames, at + Integer.BYTES, frames.getInt(at));
     }
     frames.clear();
     return end > 0;

@@ -71,8 +71,8 @@ final class Session {
     reactor = core.reactor;
     gathers = core.gathers;
     outbound = new SendCredits(granted);
-    inbound = new ReceiveCredits(Grant.of(core.options));
-    writer = new FrameWriter(wire, inbound, outbound, bundle);
+    inbound = new ReceiveCredits(wire.grant);
+    writer = new FrameWriter(wire, inbound, outbound, bundle, peer.tally);
     payloads = new Payloads(this, wire, writer, transport, core.operations);
     messages = new MessageSender(core, wire, writer, payloads, outbound);
     OneSidedPath oneSided = wire.link().oneSided();
@@ -237,6 +237,7 @@ final class Session {
     }
     if (writer.bytesWritten != before) {
       reactor.noteMovement();
+      peer.endStallIfOver();
     }
   }
 

@@ -7,7 +7,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import org.jfabric.api.EndpointOptions;
 import org.jfabric.engine.connect.Closing;
+import org.jfabric.engine.flow.Grant;
+import org.jfabric.engine.flow.UnmatchedBudget;
 import org.jfabric.engine.progress.Reactor;
 import org.jfabric.engine.progress.Source;
 import org.jfabric.spi.Link;
@@ -22,6 +25,10 @@ final class Wire extends Source implements LinkContext {
   /** Bounds the polls of a broken link, in case its peer goes on sending. */
   private static final int DRAIN_POLLS = 100_000;
 
+  /** What the peer may send ahead over this link. */
+  final Grant grant;
+
+  private final UnmatchedBudget budget;
   private final Reactor reactor;
   private final OpenTransport transport;
   private final boolean dialer;
@@ -35,8 +42,19 @@ final class Wire extends Source implements LinkContext {
   /** Grows with everything that arrives, to tell when a link has been drained. */
   long arrivals;
 
-  Wire(Reactor reactor, OpenTransport transport, boolean dialer, @Nullable SocketChannel socket) {
-    this.reactor = reactor;
+  Wire(Core core, OpenTransport transport, boolean dialer, @Nullable SocketChannel socket)
+      throws IOException {
+    Grant reserved = core.budget.reserve();
+    if (reserved == null) {
+      Closing.quietly(socket);
+      throw new IOException(
+          "the endpoint has no memory for another peer's unmatched messages. Receive them, remove"
+              + " peers, or raise its option "
+              + EndpointOptions.UNMATCHED_TOTAL_BYTES);
+    }
+    grant = reserved;
+    budget = core.budget;
+    reactor = core.reactor;
     this.transport = transport;
     this.dialer = dialer;
     this.socket = socket;
@@ -57,6 +75,10 @@ final class Wire extends Source implements LinkContext {
     if (failure != null) {
       reactor.schedule(this);
     }
+  }
+
+  void schedule() {
+    reactor.schedule(this);
   }
 
   boolean isBroken() {
@@ -194,6 +216,7 @@ final class Wire extends Source implements LinkContext {
     Closing.quietly(socket);
     link = null;
     session = null;
+    budget.release(grant);
     transport.wires.remove(this);
     reactor.removeLink(this);
   }

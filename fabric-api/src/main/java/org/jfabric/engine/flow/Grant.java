@@ -2,21 +2,33 @@ package org.jfabric.engine.flow;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import java.nio.ByteBuffer;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
 
 /**
- * The credit that an endpoint gives each peer in the handshake.
+ * The credit that an endpoint gives a peer with its end of their link.
  *
  * @param envelopes messages that may be unmatched
  * @param eagerBytes payload of those, by {@link #eagerCost}
  * @param requests one-sided requests in service, and as many unread notifications
  */
 public record Grant(int envelopes, int eagerBytes, int requests) {
+  public static final int BYTES = 3 * Integer.BYTES;
+
   public Grant {
     checkArgument(envelopes > 0 && eagerBytes >= 0 && requests > 0, "The credit makes no sense.");
   }
 
+  public static Grant read(ByteBuffer from) {
+    return new Grant(from.getInt(), from.getInt(), from.getInt());
+  }
+
+  public ByteBuffer write(ByteBuffer to) {
+    return to.putInt(envelopes).putInt(eagerBytes).putInt(requests);
+  }
+
+  /** Returns the most that the options allow one peer. */
   public static Grant of(EndpointOptions options) {
     return new Grant(
         options.get(EndpointOptions.UNMATCHED_MESSAGES),

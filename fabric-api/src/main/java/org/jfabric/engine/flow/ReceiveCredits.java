@@ -28,6 +28,7 @@ public final class ReceiveCredits {
     Violation.unless(envelopesLeft >= 0, "a message without credit");
   }
 
+  /** A negative count cancels an envelope that was paid ahead and will be owed again. */
   public void oweEnvelopes(int count) {
     envelopesOwed += count;
   }
@@ -84,7 +85,7 @@ public final class ReceiveCredits {
         && envelopesOwed < envelopesLeft) {
       return 0; // Handling a little credit in every frame would add to both sides' latency.
     }
-    int envelopes = Math.min(envelopesOwed, MAX_ENVELOPES_PER_FRAME);
+    int envelopes = Math.min(Math.max(0, envelopesOwed), MAX_ENVELOPES_PER_FRAME);
     long credit = envelopes | (long) eagerBytesOwed << 16;
     envelopesOwed -= envelopes;
     envelopesLeft += envelopes;

@@ -1,5 +1,6 @@
 package org.jfabric.engine.flow;
 
+import org.jfabric.api.Statistics;
 import org.jfabric.engine.wire.Violation;
 
 /** What this side may still send to one peer. */
@@ -81,6 +82,10 @@ public final class SendCredits {
         count >= 0 && count <= grant.requests() - notifications,
         "more notification credit than it owed");
     notifications += count;
+  }
+
+  public Statistics.Credits left() {
+    return new Statistics.Credits(envelopes, eagerBytes, requests);
   }
 
   @Override

@@ -18,7 +18,7 @@ public final class Arrival {
   public long length;
   public int offerHandle;
 
-  /** Whether the link that it came by is still there, and is owed its credit. */
+  /** Whether its sender's credit covers it; if not, the endpoint's budget does. */
   public boolean holdsCredit;
 
   public byte[] payload = NO_PAYLOAD;

@@ -17,6 +17,8 @@ public final class UnmatchedMessages {
   /** An entry keeps an array up to this size; longer ones are shared through {@link #spare}. */
   private static final int OWN_PAYLOAD_BYTES = 64;
 
+  private static final long MOST_SPARE_BYTES = 8 << 20;
+
   private final Chains byArrival = Chains.list();
   private final Chains byTag = Chains.table();
   private final Chains bySourceAndTag = Chains.table();
@@ -25,6 +27,7 @@ public final class UnmatchedMessages {
   private int[] freeIds = new int[16];
   private int freeCount;
   private int created;
+  private long spareBytes;
 
   public UnmatchedMessages() {
     for (int power = 0; power < Integer.SIZE; power++) {
@@ -75,7 +78,7 @@ public final class UnmatchedMessages {
     bySourceAndTag.remove(arrival.id);
     freeIds[freeCount++] = arrival.id;
     if (arrival.payload.length > OWN_PAYLOAD_BYTES) {
-      spare.get(Integer.numberOfTrailingZeros(arrival.payload.length)).push(arrival.payload);
+      keep(arrival.payload);
       arrival.payload = Arrival.NO_PAYLOAD;
     }
   }
@@ -99,6 +102,17 @@ public final class UnmatchedMessages {
   private byte[] array(int bytes) {
     int size = IntMath.ceilingPowerOfTwo(Math.max(bytes, Long.BYTES));
     byte[] reused = spare.get(Integer.numberOfTrailingZeros(size)).poll();
-    return reused != null ? reused : new byte[size];
+    if (reused == null) {
+      return new byte[size];
+    }
+    spareBytes -= size;
+    return reused;
+  }
+
+  private void keep(byte[] array) {
+    if (spareBytes < MOST_SPARE_BYTES) {
+      spareBytes += array.length;
+      spare.get(Integer.numberOfTrailingZeros(array.length)).push(array);
+    }
   }
 }

@@ -1,9 +1,11 @@
 package org.jfabric.engine.progress;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.lang.System.Logger;
+import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jfabric.engine.log.Log;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,18 +13,22 @@ import org.jspecify.annotations.Nullable;
  * application is polling; otherwise it sleeps in the selector or stands by. Called under the lock.
  */
 public final class ProgressThread {
-  private static final Logger LOG = System.getLogger("org.jfabric");
   private static final long TICK_NANOS = 1_000_000;
+  private static final long TICK_AFTER_FAILURE_NANOS = 200_000_000;
 
   private final DomainLock lock;
   private final Reactor reactor;
   private final Waits waits;
+  private final Consumer<Throwable> failLinks;
   private final SpinBudget spin = new SpinBudget();
   private @Nullable Thread thread;
   private int users;
   private volatile boolean stopped;
+  private long tickNanos = TICK_NANOS;
 
-  public ProgressThread(DomainLock lock, Reactor reactor, Waits waits) {
+  public ProgressThread(
+      DomainLock lock, Reactor reactor, Waits waits, Consumer<Throwable> failLinks) {
+    this.failLinks = failLinks;
     this.lock = lock;
     this.reactor = reactor;
     this.waits = waits;
@@ -66,7 +72,7 @@ public final class ProgressThread {
       // A thread that holds the lock for long is moving data, and waiting for it would take a core.
       if (polls != seen || !lock.tryLock()) {
         seen = polls;
-        LockSupport.parkNanos(this, TICK_NANOS);
+        LockSupport.parkNanos(this, tickNanos);
       } else if (!takeOver(seen)) {
         // Nothing may park between the look at stopped and here: it would use up stop()'s unpark.
         LockSupport.park(this);
@@ -88,9 +94,9 @@ public final class ProgressThread {
         return false;
       }
       serve(seen);
+      tickNanos = TICK_NANOS;
     } catch (RuntimeException | Error e) {
-      LOG.log(Level.ERROR, "Automatic progress failed, and is being tried again.", e);
-      waits.poll();
+      onFailure(e);
     } finally {
       if (waits.isAnyoneWaiting()) {
         waits.handOver();
@@ -98,6 +104,22 @@ public final class ProgressThread {
       lock.unlock();
     }
     return true;
+  }
+
+  /**
+   * It is not known which link was being served, so all fail. The thread goes on, for later ones.
+   */
+  private void onFailure(Throwable cause) {
+    if (tickNanos == TICK_NANOS) {
+      Log.write(Level.ERROR, "Automatic progress failed, and with it the domain's links.", cause);
+    }
+    tickNanos = TICK_AFTER_FAILURE_NANOS;
+    try {
+      failLinks.accept(new IOException("the progress thread failed with " + cause, cause));
+      waits.poll();
+    } catch (RuntimeException | Error again) {
+      Log.write(Level.DEBUG, "The links could not be ended yet.", again);
+    }
   }
 
   private void serve(long seen) {

@@ -133,8 +133,8 @@ public final class Reactor {
     }
     serviceBacklog();
     if (sleeping) {
-      if (moved || !backlog.isEmpty()) {
-        nudge(); // What the sleeper armed may be out of date.
+      if (moved || !backlog.isEmpty() || hot.size() > ALWAYS_HOT) {
+        nudge(); // What the sleeper armed may be out of date, or quiet links are due to go cold.
       }
     } else if (hot.size() + coldCount > ALWAYS_HOT || coldCount > 0) {
       tendColdLinks();
@@ -179,9 +179,7 @@ public final class Reactor {
     for (int i = hot.size() - 1; i >= 0; i--) {
       Source link = hot.get(i);
       if (!link.recentlyActive && !link.scheduled && !link.arm()) {
-        link.place = Source.Place.COLD;
-        coldCount++;
-        hot.remove(i);
+        cool(i);
       }
       link.recentlyActive = false;
     }
@@ -219,6 +217,9 @@ public final class Reactor {
     if (anyWoken || anyHasWork(transports) || anyHasWork(hot)) {
       return;
     }
+    if (hot.size() > ALWAYS_HOT) {
+      coolArmedLinks();
+    }
     sleeping = true;
     nudged = false;
     lock.unlock();
@@ -231,6 +232,20 @@ public final class Reactor {
       sleeping = false;
     }
     heatReadyLinks();
+  }
+
+  /** So that neither a poll during the sleep nor the next sleep visits them all. */
+  private void coolArmedLinks() {
+    for (int i = hot.size() - 1; i >= 0; i--) {
+      if (!hot.get(i).scheduled) {
+        cool(i);
+      }
+    }
+  }
+
+  private void cool(int index) {
+    hot.remove(index).place = Source.Place.COLD;
+    coldCount++;
   }
 
   private static boolean anyHasWork(List<Source> sources) {

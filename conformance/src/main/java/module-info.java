@@ -11,6 +11,8 @@ module org.jfabric.conformance {
 
   opens org.jfabric.conformance.stage to
       com.google.gson;
+  opens org.jfabric.conformance.chaos to
+      com.google.gson;
   opens org.jfabric.conformance.run to
       com.google.gson;
 }

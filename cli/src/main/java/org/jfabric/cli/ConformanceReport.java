@@ -11,10 +11,11 @@ import org.jfabric.conformance.Result;
 
 /** The outcome of a run of the kit, as JSON has it and as a table shows it. */
 record ConformanceReport(
-    long passed, long failed, long undeclared, List<Row> rules, List<NotRun> notRun) {
+    long passed, long failed, long undeclared, long skipped, List<Row> rules, List<NotRun> notRun) {
   static final String PASSED = "passed";
   static final String FAILED = "failed";
   static final String UNDECLARED = "undeclared";
+  static final String SKIPPED = "skipped";
 
   /** {@code repeat} is the command that runs this rule alone. */
   record Row(
@@ -27,6 +28,10 @@ record ConformanceReport(
       String details,
       double seconds,
       String repeat) {
+    boolean isLeftOut() {
+      return outcome.equals(UNDECLARED) || outcome.equals(SKIPPED);
+    }
+
     static Row of(Result result, String repeat) {
       return new Row(
           result.provider(),
@@ -46,7 +51,12 @@ record ConformanceReport(
 
   static ConformanceReport of(List<Row> rules, List<NotRun> notRun) {
     return new ConformanceReport(
-        count(rules, PASSED), count(rules, FAILED), count(rules, UNDECLARED), rules, notRun);
+        count(rules, PASSED),
+        count(rules, FAILED),
+        count(rules, UNDECLARED),
+        count(rules, SKIPPED),
+        rules,
+        notRun);
   }
 
   static ConformanceReport fromJson(String json) {
@@ -76,7 +86,7 @@ record ConformanceReport(
         .forEach(
             (provider, rows) -> {
               output.line(
-                  "%-12s %6s %6s %10s %8s", provider, PASSED, FAILED, UNDECLARED, "seconds");
+                  "%-12s %6s %6s %10s %8s", provider, PASSED, FAILED, "left out", "seconds");
               by(Row::group, rows)
                   .forEach(
                       (group, members) ->
@@ -85,10 +95,10 @@ record ConformanceReport(
                               group,
                               count(members, PASSED),
                               count(members, FAILED),
-                              count(members, UNDECLARED),
+                              members.stream().filter(Row::isLeftOut).count(),
                               members.stream().mapToDouble(Row::seconds).sum()));
             });
-    by(Row::reason, rules.stream().filter(row -> row.outcome.equals(UNDECLARED)).toList())
+    by(Row::reason, rules.stream().filter(Row::isLeftOut).toList())
         .forEach(
             (reason, rows) ->
                 output.line(
@@ -100,6 +110,9 @@ record ConformanceReport(
                 "%s was not tested%s: %s",
                 entry.provider, entry.required ? ", which fails the run" : "", entry.reason));
     for (Row row : rules) {
+      if (row.outcome.equals(PASSED) && !row.details.isEmpty()) {
+        output.line("%s on %s: %s", row.id, row.provider, row.details);
+      }
       if (row.outcome.equals(FAILED)) {
         output.line(
             "%nFAILED on %s: %s, %s%n%s  To repeat it: %s%n",

@@ -25,8 +25,11 @@ final class Conversation implements AutoCloseable {
   static final class PeerLost extends RuntimeException {
     @Serial private static final long serialVersionUID = 1;
 
-    PeerLost(String message) {
+    final Status status;
+
+    PeerLost(Status status, String message) {
       super(message);
+      this.status = status;
     }
   }
 
@@ -168,7 +171,7 @@ final class Conversation implements AutoCloseable {
   private int check(int count) {
     for (int i = 0; done.hasErrors() && i < count; i++) {
       if (done.status(i) != Status.OK) {
-        throw new PeerLost(done.message(i));
+        throw new PeerLost(done.status(i), done.message(i));
       }
     }
     outstanding -= count;

@@ -83,6 +83,6 @@ final class InfoCommand implements Runnable {
   }
 
   private void print(Setting setting) {
-    output.line("  %-20s %-10s %s", setting.name, setting.defaultValue, setting.description);
+    output.line("  %-21s %-10s %s", setting.name, setting.defaultValue, setting.description);
   }
 }

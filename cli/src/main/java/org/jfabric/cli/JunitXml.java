@@ -51,7 +51,7 @@ final class JunitXml {
           "failures",
           ConformanceReport.count(rows, ConformanceReport.FAILED),
           "skipped",
-          ConformanceReport.count(rows, ConformanceReport.UNDECLARED));
+          rows.stream().filter(ConformanceReport.Row::isLeftOut).count());
       for (ConformanceReport.Row row : rows) {
         start(
             "testcase",

@@ -11,6 +11,7 @@ import java.io.Writer;
 import java.util.concurrent.Callable;
 import org.jfabric.api.Address;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.Status;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -36,6 +37,9 @@ final class ServeCommand implements Callable<Integer> {
       Server.serve(talk);
       return 0;
     } catch (Conversation.PeerLost e) {
+      if (e.status == Status.UNREACHABLE || e.status == Status.REJECTED) {
+        throw e; // There never was a link, so only this side knows why.
+      }
       return Main.FAILED; // The parent has gone, or reports this itself.
     }
   }

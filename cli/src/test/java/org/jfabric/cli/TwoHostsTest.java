@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.jfabric.conformance.ProviderConformance;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
@@ -64,6 +65,26 @@ class TwoHostsTest {
     }
   }
 
+  /** UCX then picks shared memory, whose wake-ups do not cross network namespaces. */
+  @Test
+  void ucxWakesAPeerThatSharesItsMemoryButNotItsNetwork() throws Exception {
+    ProviderConformance.assumeUsable("ucx");
+    try (Run server = on(ONE, "conformance", "--listen", "wire:7002", "--json");
+        Run client =
+            on(
+                OTHER,
+                "conformance",
+                "--connect",
+                server.place(),
+                "--provider",
+                "ucx",
+                "--rule",
+                "MSG-11,RMA-2,CQ-9",
+                "--json")) {
+      assertThat(client.json(0).get("passed").getAsInt()).isEqualTo(3);
+    }
+  }
+
   @Test
   void theKitPausesKillsAndRestartsItsFarSideOnAnotherHost() throws Exception {
     try (Run server = on(ONE, "conformance", "--listen", "wire:7001", "--json");
@@ -78,7 +99,7 @@ class TwoHostsTest {
                 "--rule",
                 "MSG-1,CONN-2,LIFE-3,FAIL",
                 "--json")) {
-      assertThat(client.json(0).get("passed").getAsInt()).isEqualTo(7);
+      assertThat(client.json(0).get("passed").getAsInt()).isEqualTo(9);
       assertThat(server.json(0)).isEqualTo(client.json(0));
     }
   }

@@ -71,6 +71,23 @@ class UnusableLibraryTest {
   }
 
   @Test
+  void theKitSeesTheHooksThatUcxInstallsWhenAskedTo() throws Exception {
+    ProviderConformance.assumeUsable("ucx");
+    try (Run kit =
+        new Run(
+            List.of(),
+            Map.of("UCX_MEM_EVENTS", "yes"),
+            "conformance",
+            "--provider",
+            "ucx",
+            "--rule",
+            "HOST-1",
+            "--json")) {
+      assertThat(kit.json(1).toString()).contains("has patched the code of");
+    }
+  }
+
+  @Test
   void aMisspeltTransportIsShown() throws Exception {
     ProviderConformance.assumeUsable("ucx");
     assertThat(reasons(Map.of("UCX_TLS", "tpc")).get("ucx")).contains("UCX_TLS=tpc", "ucx_info -d");

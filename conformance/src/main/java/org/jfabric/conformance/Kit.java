@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -11,6 +12,8 @@ import org.jfabric.conformance.rules.Catalog;
 import org.jfabric.conformance.run.Host;
 import org.jfabric.conformance.run.Supervisor;
 import org.jfabric.conformance.run.ThisHost;
+import org.jfabric.conformance.run.Venues;
+import org.jfabric.conformance.stage.Venue;
 
 /**
  * Runs rules on one provider. The rules' two sides run in JVMs of their own, so a crash or a hang
@@ -92,11 +95,21 @@ public final class Kit implements AutoCloseable {
   public Result run(String id) {
     String title = title(id);
     long start = System.nanoTime();
-    Supervisor.Verdict verdict = supervisor.run(id);
-    Result.Outcome outcome =
-        verdict.failed()
-            ? Result.Outcome.FAILED
-            : verdict.reason().isEmpty() ? Result.Outcome.PASSED : Result.Outcome.UNDECLARED;
+    Supervisor.Verdict verdict;
+    Result.Outcome outcome;
+    try {
+      verdict = runAtItsVenue(id);
+      outcome =
+          verdict.failed()
+              ? Result.Outcome.FAILED
+              : verdict.reason().isEmpty() ? Result.Outcome.PASSED : Result.Outcome.UNDECLARED;
+    } catch (IOException noVenue) {
+      verdict = new Supervisor.Verdict(true, String.valueOf(noVenue.getMessage()), "");
+      outcome =
+          Boolean.getBoolean("jfabric.requireRoot")
+              ? Result.Outcome.FAILED
+              : Result.Outcome.SKIPPED;
+    }
     return new Result(
         settings.provider(),
         id,
@@ -105,6 +118,17 @@ public final class Kit implements AutoCloseable {
         verdict.reason(),
         verdict.details(),
         Math.round((System.nanoTime() - start) / 1e6) / 1e3);
+  }
+
+  private Supervisor.Verdict runAtItsVenue(String id) throws IOException {
+    if (Catalog.venue(id) == Venue.ANYWHERE) {
+      return supervisor.run(id);
+    }
+    try (Venues hosts = new Venues(Catalog.venue(id), settings.classpath());
+        Supervisor own =
+            new Supervisor(settings.provider(), settings.figures(), hosts.near, hosts.far)) {
+      return own.run(id);
+    }
   }
 
   /** Ends the two JVMs. */

@@ -75,6 +75,9 @@ public abstract class ProviderConformance {
               + "\nTo repeat it alone, add -Djfabric.rule="
               + result.id());
     }
+    if (result.outcome() == Result.Outcome.SKIPPED) {
+      System.err.println(result.id() + " is skipped. " + result.reason());
+    }
     Assumptions.assumeTrue(result.outcome() == Result.Outcome.PASSED, result.reason());
   }
 }

@@ -7,8 +7,8 @@ package org.jfabric.conformance;
  * @param id the rule's id in the contract, such as {@code MSG-1}
  * @param title what the rule says
  * @param outcome how it went
- * @param reason why it failed or does not apply; empty if it passed
- * @param details after a failure, both sides' state and output
+ * @param reason why it failed or was left out; empty if it passed
+ * @param details after a failure, both sides' state and output; else any figures that it took
  * @param seconds how long it took
  */
 public record Result(
@@ -24,7 +24,9 @@ public record Result(
     PASSED,
     FAILED,
     /** The provider does not declare the capability, and using it was refused as it should be. */
-    UNDECLARED
+    UNDECLARED,
+    /** It needs something that this machine lacks, such as root. */
+    SKIPPED
   }
 
   /** Returns the part of the id before the hyphen. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
+import org.jfabric.conformance.stage.Venue;
 
 /** Every rule, in the contract's order: the provider alone first, and the long runs last. */
 public final class Catalog {
@@ -31,9 +32,13 @@ public final class Catalog {
           RmaRules.class,
           AtomicRules.class,
           CounterRules.class,
+          EventRules.class,
+          LimitRules.class,
+          HostRules.class,
           FaultRules.class,
           PingPongRules.class,
-          FailureRules.class);
+          FailureRules.class,
+          EnduranceRules.class);
 
   private static final Map<String, Method> RULES =
       GROUPS.stream()
@@ -48,6 +53,10 @@ public final class Catalog {
 
   public static String title(String id) {
     return method(id).getName().replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
+  }
+
+  public static Venue venue(String id) {
+    return method(id).getAnnotation(Rule.class).venue();
   }
 
   public static Script script(String id) throws ReflectiveOperationException {

@@ -17,6 +17,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jfabric.api.Access;
@@ -26,12 +28,18 @@ import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
+import org.jfabric.conformance.fault.ForwardingLink;
+import org.jfabric.conformance.fault.ForwardingProvider;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
 import org.jfabric.conformance.stage.Side;
 import org.jfabric.conformance.stage.Usage;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.Provider;
+import org.jfabric.spi.Transport;
 
 /** How peers find each other, and who may connect. */
 final class ConnectionRules {
@@ -42,7 +50,7 @@ final class ConnectionRules {
   }
 
   /** Returns the address of an endpoint that has closed. */
-  private static Address vacated(Side side) {
+  static Address vacated(Side side) {
     try (Node node = side.open()) {
       return node.endpoint.address();
     }
@@ -248,10 +256,35 @@ final class ConnectionRules {
           }
         },
         side -> {
-          Node node = side.open();
+          AtomicLong polls = new AtomicLong();
+          Node node = side.open(countingPolls(side.provider(), polls), side.options());
+          Usage before = Usage.now();
           side.tell(node.endpoint.address());
           echo(node, 3 * peers);
+          before.checkMemory(peers / 2);
+          side.until(
+              () -> {
+                polls.set(0);
+                IntStream.range(0, 1000).forEach(i -> node.read(Duration.ZERO));
+                return polls.get() <= 10_000;
+              },
+              () -> "1,000 reads still poll idle links " + polls + " times");
         });
+  }
+
+  private static Provider countingPolls(Provider provider, AtomicLong polls) {
+    return new ForwardingProvider(provider) {
+      @Override
+      protected Link openLink(Transport transport, LinkContext context) throws IOException {
+        return new ForwardingLink(transport.openLink(context)) {
+          @Override
+          public boolean poll() throws IOException {
+            polls.incrementAndGet();
+            return super.poll();
+          }
+        };
+      }
+    };
   }
 
   private static List<Long> ask(
@@ -297,6 +330,40 @@ final class ConnectionRules {
           side.meet();
           echo(node, side.count(200, 5000));
           before.checkRegained(side, 4);
+        });
+  }
+
+  @Rule("CONN-10")
+  static Script connectionsComeAndGoWhileOthersAreSetUp() {
+    int threads = 4;
+    return Script.pair(
+        side -> {
+          Address server = Address.parse(side.hear());
+          side.inParallel(
+              threads,
+              thread -> {
+                Node node = side.open();
+                Random random = new Random(thread);
+                MemoryRegion numbers = node.domain.allocate(16);
+                for (int i = 0; i < side.count(20, 500); i++) {
+                  try (Endpoint hasty = node.domain.openEndpoint(node.queue, side.options());
+                      Endpoint client = node.domain.openEndpoint(node.queue, side.options())) {
+                    long doomed =
+                        node.post(
+                            context -> hasty.flush(hasty.addressVector().insert(server), context));
+                    List<Long> posts = ask(node, client, server, numbers, 0);
+                    side.idle(Duration.ofNanos(random.nextInt(5_000_000)));
+                    hasty.close();
+                    node.ends(doomed, Status.OK, Status.CANCELLED);
+                    node.ok(posts);
+                  }
+                }
+              });
+        },
+        side -> {
+          Node node = side.open();
+          side.tell(node.endpoint.address());
+          echo(node, threads * side.count(20, 500));
         });
   }
 

@@ -6,18 +6,25 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jfabric.api.Access;
 import org.jfabric.api.Address;
+import org.jfabric.api.Capability;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.Event;
+import org.jfabric.api.EventQueue;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Peer;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.api.Status;
 import org.jfabric.conformance.stage.Node;
+import org.jfabric.conformance.stage.Programs;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
 import org.jfabric.conformance.stage.Side;
+import org.jfabric.conformance.stage.Venue;
 
 /** Peers that die. */
 final class FailureRules {
@@ -115,10 +122,98 @@ final class FailureRules {
         side -> {
           Node node = side.link();
           side.meet();
-          IntStream.range(0, 20).forEach(i -> node.sendPattern(100, 1, i));
+          MemoryRegion region = node.filled(120, 0);
+          // Posted together, since a link need not hold twenty that left one by one.
+          node.ok(
+              IntStream.range(0, 20)
+                  .mapToObj(
+                      i ->
+                          node.post(
+                              context ->
+                                  node.endpoint.sendTagged(node.peer, region, i, 100, 1, context)))
+                  .toList());
           node.staysOutstanding(node.send(node.domain.allocate(1 << 20), 1 << 20, 1));
           awaitDeath(side);
         });
+  }
+
+  @Rule("FAIL-5")
+  static Script aKilledPeerIsReportedWithinASecondByOneEvent() {
+    return Script.pair(
+        side -> {
+          Node idle = side.link();
+          Node busy = side.link();
+          RemoteKey key = side.hearKey();
+          List<EventQueue> queues = List.of(watch(side, idle), watch(side, busy));
+          long read = busy.read(busy.domain.allocate(64 << 20), 64 << 20, key, 0);
+          side.meet();
+          side.killOther();
+          long killedAt = System.nanoTime();
+          queues.forEach(
+              events -> EventRules.expect(side, events, Event.Kind.FAILED, Status.PEER_FAILED));
+          checkWithin(killedAt, side.millis(1000, 1000));
+          busy.ends(read, Status.OK, Status.PEER_FAILED);
+          queues.forEach(events -> assertEquals(Optional.empty(), events.read(Side.A_WHILE)));
+        },
+        side -> {
+          side.link();
+          side.tell(side.link().domain.allocate(64 << 20, Access.REMOTE_READ).remoteKey());
+          awaitDeath(side);
+        });
+  }
+
+  @Rule(value = "FAIL-6", venue = Venue.NAMESPACES)
+  static Script aCutNetworkIsReportedWithinTheSilenceTimeout() {
+    int size = 4 << 20;
+    return Script.both(
+            side -> {
+              Duration timeout = Duration.ofSeconds(side.figure(4, 30));
+              EndpointOptions options =
+                  side.options().with(EndpointOptions.SILENCE_TIMEOUT, timeout);
+              Node idle = side.link(options);
+              Node busy = side.link(options);
+              EventQueue events = watch(side, idle);
+              MemoryRegion region = busy.domain.allocate(size, Access.REMOTE_WRITE);
+              side.tell(region.remoteKey());
+              RemoteKey key = side.hearKey();
+              Thread writer =
+                  side.start(
+                      () -> {
+                        MemoryRegion source = busy.domain.allocate(size);
+                        while (busy.ends(
+                                    busy.write(source, size, key, 0), Status.OK, Status.PEER_FAILED)
+                                .status()
+                            == Status.OK) {
+                          side.pulse();
+                        }
+                      });
+              side.idle(Side.A_WHILE);
+              side.meet();
+              Programs.shell(
+                  "nft 'add table ip cut; add chain ip cut in { type filter hook input priority 0;"
+                      + " policy drop; }'");
+              long cutAt = System.nanoTime();
+              Optional<Event> event = Optional.empty();
+              while (event.isEmpty() || writer.isAlive()) {
+                checkWithin(cutAt, timeout.multipliedBy(side.slowdown()));
+                event = event.or(events::read);
+                side.idle(Duration.ofMillis(10));
+              }
+              assertEquals(Status.PEER_FAILED, event.get().status());
+            })
+        .needing(Capability.REMOTE_HOSTS, side -> {});
+  }
+
+  private static EventQueue watch(Side side, Node node) {
+    EventQueue events = node.domain.openEventQueue();
+    node.endpoint.report(events);
+    EventRules.expect(side, events, Event.Kind.CONNECTED, Status.OK);
+    return events;
+  }
+
+  private static void checkWithin(long since, Duration limit) {
+    long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since);
+    assertTrue(millis <= limit.toMillis(), "It was not reported within " + millis + " ms");
   }
 
   @Rule("FAIL-4")

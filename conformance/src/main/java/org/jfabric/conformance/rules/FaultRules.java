@@ -1,14 +1,29 @@
 package org.jfabric.conformance.rules;
 
+import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
+import org.jfabric.api.Address;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
 import org.jfabric.conformance.fault.Faults;
+import org.jfabric.conformance.fault.ForwardingLink;
+import org.jfabric.conformance.fault.ForwardingProvider;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.Provider;
+import org.jfabric.spi.Transport;
+import org.jspecify.annotations.Nullable;
 
 /** The whole stack over links with injected faults. */
 final class FaultRules {
@@ -29,6 +44,69 @@ final class FaultRules {
                 side.count(100, 2000));
           }
         });
+  }
+
+  @Rule("FAULT-3")
+  static Script aPeerThatSendsNonsenseIsDroppedAlone() {
+    return Script.pair(
+        side -> {
+          Node node = side.link();
+          MemoryRegion region = node.domain.allocate(8);
+          Peer healthy = node.peer;
+          for (int seed = 0; seed < side.count(20, 200); seed++) {
+            node.aimAt(Address.parse(side.hear()));
+            long receive = node.receive(region, 8, 1);
+            side.meet();
+            String message = node.ends(receive, Status.PEER_FAILED).message();
+            assertTrue(message.contains("broke the protocol"), message);
+            node.peer = healthy;
+            node.greet();
+          }
+        },
+        side -> {
+          Node node = side.link();
+          for (int seed = 0; seed < side.count(20, 200); seed++) {
+            try (Node liar =
+                side.open(garbling(side.provider(), new Random(seed)), side.options())) {
+              liar.aimAt(node.peer.address());
+              side.tell(liar.endpoint.address());
+              side.meet();
+              MemoryRegion region = liar.domain.allocate(200);
+              while (liar.ends(liar.send(region, 200, 2), Status.OK, Status.PEER_FAILED).status()
+                  == Status.OK) {
+                side.idle(Duration.ofMillis(1));
+              }
+            }
+            node.greet();
+          }
+        });
+  }
+
+  /** Replaces the bytes of each frame with random ones. */
+  private static Provider garbling(Provider provider, Random random) {
+    return new ForwardingProvider(provider) {
+      @Override
+      protected Link openLink(Transport transport, LinkContext context) throws IOException {
+        return new ForwardingLink(transport.openLink(context)) {
+          private @Nullable ByteBuffer frame;
+          private byte[] nonsense = {};
+
+          @Override
+          public @Nullable ByteBuffer claim(int length) throws IOException {
+            nonsense = new byte[length];
+            frame = super.claim(length);
+            return frame;
+          }
+
+          @Override
+          public void commit() throws IOException {
+            random.nextBytes(nonsense);
+            requireNonNull(frame).put(frame.position(), nonsense);
+            super.commit();
+          }
+        };
+      }
+    };
   }
 
   @Rule("FAULT-2")

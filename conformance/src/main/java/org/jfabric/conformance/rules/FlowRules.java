@@ -3,9 +3,11 @@ package org.jfabric.conformance.rules;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -69,26 +71,32 @@ final class FlowRules {
           int count = (int) side.hearNumber();
           before.checkRegained(side, 32);
           MemoryRegion region = node.domain.allocate(64L * size);
-          for (int first = 0; first < count; first += 64) {
-            List<Long> receives =
-                IntStream.range(0, Math.min(64, count - first))
-                    .mapToObj(
-                        i ->
-                            node.post(
-                                context ->
-                                    node.endpoint.receiveTagged(
-                                        node.peer, region, (long) i * size, size, 1, 0, context)))
-                    .toList();
-            node.ok(receives);
-            for (int i = 0; i < receives.size(); i++) {
-              Patterns.check(region, (long) i * size, size, (long) first + i);
-            }
-          }
+          receiveInOrder(node, region, size, 1, count);
           node.receivePattern(size, 1, -1); // Nothing came of the refused posts.
         });
   }
 
-  private static List<Long> exhaustCredit(Node node, MemoryRegion region) {
+  /** Receives messages whose patterns count up from 0, into a region with room for 64. */
+  static void receiveInOrder(Node node, MemoryRegion region, int size, long tag, long count) {
+    for (long first = 0; first < count; first += 64) {
+      List<Long> receives =
+          LongStream.range(0, Math.min(64, count - first))
+              .mapToObj(
+                  i ->
+                      node.post(
+                          context ->
+                              node.endpoint.receiveTagged(
+                                  node.peer, region, i * size, size, tag, 0, context)))
+              .toList();
+      node.ok(receives);
+      for (int i = 0; i < receives.size(); i++) {
+        Patterns.check(region, (long) i * size, size, first + i);
+      }
+    }
+  }
+
+  @CanIgnoreReturnValue
+  static List<Long> exhaustCredit(Node node, MemoryRegion region) {
     return node.postUntilRefused(
         MOST,
         (i, context) -> node.endpoint.sendTagged(node.peer, region, 0, region.size(), 1, context));
@@ -192,7 +200,15 @@ final class FlowRules {
                   MOST,
                   (i, context) -> node.endpoint.sendTagged(node.peer, region, i, size, 1, context));
           assertEquals(PostResult.PENDING_QUEUE_FULL, node.lastRefusal);
-          side.idle(Duration.ofSeconds(side.figure(12, 60)));
+          long cpu = Usage.cpuNanos();
+          int seconds = side.figure(12, 60);
+          for (int i = 0; i < seconds; i++) {
+            node.waitOut(Duration.ofSeconds(1));
+          }
+          long used = Usage.cpuNanos() - cpu;
+          assertTrue(
+              used < TimeUnit.SECONDS.toNanos(seconds) / 50 * side.slowdown(),
+              "Waiting for a paused peer took " + used / 1_000_000 + " ms of processor time");
           side.resumeOther();
           side.tell(sends.size());
           node.ok(sends);

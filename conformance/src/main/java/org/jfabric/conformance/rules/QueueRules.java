@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,6 +30,7 @@ import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
 import org.jfabric.conformance.stage.Side;
+import org.jfabric.conformance.stage.Usage;
 
 /** Reading a completion queue. */
 final class QueueRules {
@@ -107,30 +107,19 @@ final class QueueRules {
           side.meet();
           Completions batch = new Completions(1);
           for (long micros : new long[] {1, 300, 1500, 20_000, 1_000_000}) {
-            long cpu = cpuNanos();
+            long cpu = Usage.cpuNanos();
             long start = System.nanoTime();
             assertEquals(0, node.queue.read(batch, Duration.ofNanos(micros * 1000)));
             long waited = System.nanoTime() - start;
             assertTrue(
                 waited >= micros * 1000,
                 "A read with a timeout of " + micros + " us returned after " + waited + " ns");
-            long used = cpuNanos() - cpu;
+            long used = Usage.cpuNanos() - cpu;
             assertTrue(
-                micros < 1_000_000 || used < waited / 100,
+                micros < 1_000_000 || used < waited / 100 * side.slowdown(),
                 "An idle endpoint used " + used / 1000 + " us of processor time in a second");
           }
         });
-  }
-
-  /** Returns the processor time of this thread and of the engine's and the provider's. */
-  private static long cpuNanos() {
-    return Thread.getAllStackTraces().keySet().stream()
-        .filter(
-            thread -> thread == Thread.currentThread() || thread.getName().startsWith("jfabric"))
-        .mapToLong(
-            thread ->
-                Math.max(0, ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId())))
-        .sum();
   }
 
   @Rule("CQ-4")

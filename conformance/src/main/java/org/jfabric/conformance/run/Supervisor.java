@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a rule on two workers: relays what they tell each other, sends the signals that they ask
  * for, and notices a crash or a hang. Workers are kept from rule to rule until one fails.
  */
-public final class Supervisor {
+public final class Supervisor implements AutoCloseable {
   /** A rule that did not fail has a reason only if it does not apply. */
   public record Verdict(boolean failed, String reason, String details) {}
 
@@ -92,13 +92,14 @@ public final class Supervisor {
       failure = await(Note.Type.TIDY);
     }
     if (failure == null) {
-      return new Verdict(false, undeclared, "");
+      return new Verdict(false, undeclared, seats.get(0).isAlive() ? seats.get(0).answer : "");
     }
     String details = describeSeats();
     close();
     return new Verdict(true, failure, details);
   }
 
+  @Override
   public void close() {
     seats.forEach(seat -> seat.signal("KILL"));
     seats.clear();

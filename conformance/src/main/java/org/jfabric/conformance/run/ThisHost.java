@@ -6,14 +6,14 @@ import com.google.gson.JsonParseException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jfabric.api.FabricException;
+import org.jfabric.conformance.stage.Programs;
 import org.jspecify.annotations.Nullable;
 
 /** Starts workers as child processes. None outlives this JVM. */
@@ -23,34 +23,56 @@ public final class ThisHost implements Host {
   static {
     // A running worker ends when its input does, but a stopped one cannot.
     Runtime.getRuntime()
-        .addShutdownHook(new Thread(() -> RUNNING.forEach(Process::destroyForcibly)));
+        .addShutdownHook(
+            new Thread(
+                () ->
+                    RUNNING.stream()
+                        .flatMap(
+                            process ->
+                                Stream.concat(process.descendants(), Stream.of(process.toHandle())))
+                        .toList()
+                        .forEach(ProcessHandle::destroyForcibly)));
   }
 
   private final String classpath;
   private final String listenOn;
   private final @Nullable String secret;
 
+  private final List<String> flags;
+  private final String launcher;
+
   /** With no secret, workers find theirs as any endpoint does. */
   public ThisHost(String classpath, String listenOn, @Nullable String secret) {
+    this(classpath, listenOn, secret, List.of("-Xmx1g", "-XX:MaxDirectMemorySize=6g"), "exec");
+  }
+
+  private ThisHost(
+      String classpath,
+      String listenOn,
+      @Nullable String secret,
+      List<String> flags,
+      String launcher) {
     this.classpath = classpath;
     this.listenOn = listenOn;
     this.secret = secret;
+    this.flags = flags;
+    this.launcher = launcher;
+  }
+
+  ThisHost withFlags(List<String> others) {
+    return new ThisHost(classpath, listenOn, secret, others, launcher);
+  }
+
+  /** The launcher is shell code, which the JVM's command line follows. */
+  ThisHost under(String otherLauncher, String address) {
+    return new ThisHost(classpath, address, secret, flags, otherLauncher);
   }
 
   @Override
   public Jvm start(Consumer<Note> listener) {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx1g",
-                "-XX:MaxDirectMemorySize=6g",
-                "-XX:ErrorFile="
-                    + Path.of(System.getProperty("java.io.tmpdir"), "jfabric-crash-%p.log")));
-    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(flag -> flag.startsWith("-D"))
-        .forEach(command::add);
-    command.addAll(List.of("-cp", classpath, Worker.class.getName(), listenOn));
+    List<String> command = new ArrayList<>(List.of("sh", "-c", launcher + " \"$@\"", "sh"));
+    command.addAll(Programs.java(flags, classpath, Worker.class));
+    command.add(listenOn);
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     if (secret != null) {
       builder.environment().put("JFABRIC_SECRET", secret);
@@ -98,17 +120,8 @@ public final class ThisHost implements Host {
 
     @Override
     public void signal(String name) {
-      if (name.equals("KILL")) {
-        process.toHandle().destroyForcibly();
-        process.onExit().join();
-        return;
-      }
       try {
-        // The shell's own kill, since a slim container has no other.
-        new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", name, Long.toString(process.pid()))
-            .start()
-            .onExit()
-            .join();
+        Programs.signal(process, name);
       } catch (IOException e) {
         throw new FabricException("A signal cannot be sent: " + e.getMessage() + ".", e);
       }

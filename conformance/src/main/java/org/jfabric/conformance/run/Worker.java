@@ -66,7 +66,7 @@ public final class Worker implements Side.Backstage {
         checkState(Uninterruptibles.takeUninterruptibly(orders).type() == Note.Type.TIDY);
         current.tidy();
         side = null;
-        send(Note.of(Note.Type.TIDY));
+        send(new Note(Note.Type.TIDY, current.remark()));
       } catch (Exception | Error e) {
         fail(e);
       }

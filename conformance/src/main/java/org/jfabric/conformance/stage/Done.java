@@ -17,7 +17,7 @@ public record Done(
     boolean hasData,
     long data,
     long fetched) {
-  static Done of(Completions batch, int i) {
+  public static Done of(Completions batch, int i) {
     boolean fetched = batch.kind(i) == OperationKind.FETCH && batch.status(i) == Status.OK;
     return new Done(
         batch.kind(i),

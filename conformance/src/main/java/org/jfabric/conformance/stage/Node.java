@@ -205,11 +205,17 @@ public final class Node implements AutoCloseable {
 
   /** Checks that an operation does not complete for a while. */
   public void staysOutstanding(long context) {
-    long end = System.nanoTime() + Side.A_WHILE.toNanos();
-    for (long left = Side.A_WHILE.toNanos(); left > 0; left = end - System.nanoTime()) {
+    waitOut(Side.A_WHILE);
+    assertTrue(isOutstanding(context), () -> "It completed too early: " + completed.get(context));
+  }
+
+  /** Reads the queue until the time is up. */
+  public void waitOut(Duration time) {
+    long end = System.nanoTime() + time.toNanos();
+    for (long left = time.toNanos(); left > 0; left = end - System.nanoTime()) {
       read(Duration.ofNanos(left));
     }
-    assertTrue(isOutstanding(context), () -> "It completed too early: " + completed.get(context));
+    side.pulse();
   }
 
   /** Reads the queue once, and returns the count. */

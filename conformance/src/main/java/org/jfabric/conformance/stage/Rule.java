@@ -13,4 +13,6 @@ import java.lang.annotation.Target;
 public @interface Rule {
   /** The id in the contract. */
   String value();
+
+  Venue venue() default Venue.ANYWHERE;
 }

@@ -45,6 +45,7 @@ public final class Side {
   private final boolean near;
   private final Figures figures;
   private final List<Node> nodes = new CopyOnWriteArrayList<>();
+  private String remark = "";
 
   public Side(Backstage backstage, Provider provider, String host, boolean near, Figures figures) {
     this.backstage = backstage;
@@ -56,6 +57,23 @@ public final class Side {
 
   public Provider provider() {
     return provider;
+  }
+
+  public String host() {
+    return host;
+  }
+
+  public int slowdown() {
+    return figures.slowdown();
+  }
+
+  /** Sets what a rule that passes has to tell. */
+  public void remark(String text) {
+    remark = text;
+  }
+
+  public String remark() {
+    return remark;
   }
 
   public boolean isNear() {

@@ -1,0 +1,71 @@
+package org.jfabric.conformance.chaos;
+
+import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import org.jfabric.api.CompletionQueue;
+import org.jfabric.api.Completions;
+import org.jfabric.api.Endpoint;
+import org.jfabric.api.PostResult;
+import org.jfabric.api.Status;
+import org.jfabric.conformance.stage.Done;
+
+/** A member's accepted operations, each of which must complete once and in time. */
+final class Ledger {
+  private record Entry(long postedAt, Consumer<Done> onDone) {}
+
+  long succeeded;
+  long failed;
+  private final CompletionQueue queue;
+  private final Duration limit;
+  private final Completions batch = new Completions(16);
+  private final Map<Long, Entry> open = new LinkedHashMap<>();
+  private long lastContext;
+
+  Ledger(CompletionQueue queue, Duration limit) {
+    this.queue = queue;
+    this.limit = limit;
+  }
+
+  /** A member has too few operations for any to be refused. */
+  void post(LongFunction<PostResult> post, Consumer<Done> onDone) {
+    assertEquals(PostResult.ACCEPTED, post.apply(++lastContext));
+    open.put(lastContext, new Entry(System.nanoTime(), onDone));
+  }
+
+  void read(Duration timeout, Endpoint endpoint) {
+    for (int i = 0, count = queue.read(batch, timeout); i < count; i++) {
+      Done done = Done.of(batch, i);
+      succeeded += done.status() == Status.OK ? 1 : 0;
+      failed += done.status() == Status.OK ? 0 : 1;
+      close(done).onDone.accept(done);
+    }
+    if (!open.isEmpty()) {
+      assertTrue(
+          System.nanoTime() - open.values().iterator().next().postedAt < limit.toNanos(),
+          () -> "An operation hangs:\n" + endpoint.dump());
+    }
+  }
+
+  /** For after the domain's close. */
+  void checkAllHaveCompleted() {
+    while (queue.read(batch) > 0) {
+      IntStream.range(0, batch.size()).forEach(i -> close(Done.of(batch, i)));
+    }
+    assertEquals(Set.of(), open.keySet(), "Accepted operations that never completed");
+  }
+
+  @CanIgnoreReturnValue
+  private Entry close(Done done) {
+    return requireNonNull(open.remove(done.context()), () -> "A completion came twice: " + done);
+  }
+}

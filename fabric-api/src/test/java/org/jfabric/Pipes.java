@@ -23,7 +23,7 @@ import org.jfabric.spi.TransportContext;
 /**
  * A provider within one process, for tests of the engine. Tests can wrap its links and transports.
  */
-class Pipes implements Provider {
+public class Pipes implements Provider {
   static final EndpointOptions MANUAL =
       EndpointOptions.defaults()
           .with(EndpointOptions.AUTOMATIC_PROGRESS, false)

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class DescriptorWatcher implements AutoCloseable {
   private static final Libc LIBC = Libc.CALLS;
-  private static final int CLOSE_ON_EXEC = 0x80000;
+
   private static final int ADD = 1;
   private static final int DELETE = 2;
   private static final int MODIFY = 3;
@@ -61,8 +61,8 @@ public final class DescriptorWatcher implements AutoCloseable {
   public DescriptorWatcher(String threadName) throws IOException {
     thread = new Thread(this::run, threadName);
     thread.setDaemon(true);
-    epoll = check(LIBC.epoll_create1(CLOSE_ON_EXEC));
-    stop = LIBC.eventfd(0, CLOSE_ON_EXEC);
+    epoll = check(LIBC.epoll_create1(Libc.CLOSE_ON_EXEC));
+    stop = LIBC.eventfd(0, Libc.CLOSE_ON_EXEC);
     try {
       check(control(ADD, check(stop)));
       thread.start();

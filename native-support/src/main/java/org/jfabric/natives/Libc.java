@@ -4,6 +4,8 @@ package org.jfabric.natives;
 public interface Libc {
   Libc CALLS = Natives.bind(Libc.class, "libc.so.6");
 
+  int CLOSE_ON_EXEC = 0x80000;
+
   int setenv(String name, String value, int overwrite);
 
   int unsetenv(String name);

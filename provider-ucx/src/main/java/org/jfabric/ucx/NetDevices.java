@@ -34,7 +34,9 @@ record NetDevices(List<String> names, boolean hasRdma) {
       return any();
     }
     if (local.isLoopbackAddress()) {
-      return new NetDevices(List.of("lo"), false);
+      // Its peers are on this host, so a cluster-wide setting that leaves loopback out is no error.
+      return choose(
+          "lo", rdmaPorts(), asked.contains("^") ? "lo" : "lo," + asked.replace("all", ""));
     }
     NetworkInterface own = NetworkInterface.getByInetAddress(local);
     if (own == null) {

@@ -16,15 +16,17 @@ final class Receiver {
   private final LinkContext context;
   private final long worker;
   private final FrameBatch batch;
+  private final long batchHandle;
   private final Request request;
 
   /** The length of the payload that is due, or 0. */
   private int payloadLength;
 
-  Receiver(LinkContext context, long worker, FrameBatch batch, Request request) {
+  Receiver(LinkContext context, long worker, FrameBatch batch, long batchHandle, Request request) {
     this.context = context;
     this.worker = worker;
     this.batch = batch;
+    this.batchHandle = batchHandle;
     this.request = request;
   }
 
@@ -33,7 +35,7 @@ final class Receiver {
   }
 
   void post() throws IOException {
-    request.receive(worker, batch.address(), batch.buffer().capacity(), 0);
+    request.receive(worker, batch.address(), batch.buffer().capacity(), batchHandle);
   }
 
   void receive(UcxContext.Memory memory, int offset, int length) throws IOException {

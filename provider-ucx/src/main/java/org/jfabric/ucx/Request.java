@@ -7,8 +7,8 @@ import org.jfabric.natives.Natives;
 import org.jfabric.natives.PointerCalls;
 
 /**
- * One send or receive at a time, in memory of ours, so that UCX allocates nothing and calls nothing
- * back. The memory must outlive the worker.
+ * One operation at a time, in memory of ours, so that UCX allocates nothing and calls nothing back.
+ * The memory must outlive the worker.
  *
  * <pre>
  * 0                     128                   192            handle
@@ -16,19 +16,22 @@ import org.jfabric.natives.PointerCalls;
  * </pre>
  */
 final class Request {
-  static final int MASK = 0;
-  static final int HANDLE = 8;
-  static final int MEMORY = 64;
-  static final int INFO_LENGTH = 8;
-  static final int HAS_HANDLE = 1;
-  static final int HAS_MEMORY_TYPE = 1 << 6;
-  static final int HAS_MEMORY = 1 << 8;
-  static final int NEVER_IMMEDIATE = 1 << 16;
+  private static final int MASK = 0;
+  private static final int HANDLE = 8;
+  private static final int MEMORY = 64;
+  private static final int INFO_LENGTH = 8;
+  private static final int HAS_HANDLE = 1;
+  private static final int HAS_MEMORY_TYPE = 1 << 6;
+  private static final int HAS_MEMORY = 1 << 8;
+  private static final int NEVER_IMMEDIATE = 1 << 16;
 
   private static final int INFO = 128;
   private static final int HEAD_BYTES = 192;
   private static final Ucp UCP = UcxContext.UCP;
   private static final long TAG_RECEIVE = Natives.function(Ucp.LIBRARY, "ucp_tag_recv_nbx");
+
+  private static final long PUT = Natives.function(Ucp.LIBRARY, "ucp_put_nbx");
+  private static final long GET = Natives.function(Ucp.LIBRARY, "ucp_get_nbx");
 
   private final ByteBuffer memory;
   private final long parameters;
@@ -62,7 +65,27 @@ final class Request {
     started(PointerCalls.call(TAG_RECEIVE, worker, address, length, 0, 0, parameters));
   }
 
-  /** Returns whether no send is under way. */
+  void transfer(
+      boolean isPut,
+      long endpoint,
+      long address,
+      int length,
+      long memoryHandle,
+      long remoteAddress,
+      long remoteKey)
+      throws IOException {
+    prepare(0, memoryHandle);
+    started(
+        PointerCalls.call(
+            isPut ? PUT : GET, endpoint, address, length, remoteAddress, remoteKey, parameters));
+  }
+
+  void flush(long endpoint) throws IOException {
+    memory.putInt(MASK, HAS_HANDLE);
+    started(UCP.ucp_ep_flush_nbx(endpoint, parameters));
+  }
+
+  /** Returns whether no send, transfer or flush is under way. */
   boolean isSent() throws IOException {
     return !active || hasEnded(UCP.ucp_request_check_status(handle));
   }

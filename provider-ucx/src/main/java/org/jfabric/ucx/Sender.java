@@ -14,6 +14,7 @@ final class Sender {
   private final LinkContext context;
   private final Request batchRequest;
   private final Request payloadRequest;
+  private final long batchesHandle;
   private FrameBatch filling;
   private FrameBatch other;
   private long endpoint;
@@ -29,11 +30,13 @@ final class Sender {
       LinkContext context,
       FrameBatch first,
       FrameBatch second,
+      long batchesHandle,
       Request batchRequest,
       Request payloadRequest) {
     this.context = context;
     this.filling = first;
     this.other = second;
+    this.batchesHandle = batchesHandle;
     this.batchRequest = batchRequest;
     this.payloadRequest = payloadRequest;
   }
@@ -81,7 +84,7 @@ final class Sender {
       return false;
     }
     FrameBatch leaving = filling;
-    batchRequest.send(endpoint, leaving.address(), leaving.size(), 0);
+    batchRequest.send(endpoint, leaving.address(), leaving.size(), batchesHandle);
     leaving.clear();
     if (batchRequest.isActive()) {
       filling = other;

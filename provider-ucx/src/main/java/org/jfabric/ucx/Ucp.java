@@ -23,6 +23,10 @@ public interface Ucp {
 
   void ucp_context_print_info(long context, long stream);
 
+  void ucp_ep_print_info(long endpoint, long stream);
+
+  long ucp_ep_flush_nbx(long endpoint, long parameters);
+
   int ucp_worker_progress(long worker);
 
   byte ucp_worker_arm(long worker);

@@ -5,11 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jfabric.natives.Libc;
 import org.jfabric.natives.Natives;
 import org.jfabric.spi.BulkPath;
+import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpContext;
@@ -25,11 +29,19 @@ final class UcxContext implements AutoCloseable {
 
   private static final Pattern RESOURCE =
       Pattern.compile("resource .* (\\S+/\\S+)$", Pattern.MULTILINE);
+  private static final int SPARE_DESCRIPTORS = 48;
   private static final long ASK_FOR_REQUEST_SIZE = 1;
   private static final int ATTRIBUTES_BYTES = 256;
 
   /** Memory that UCX may use for transfers. */
-  record Memory(long address, long handle, UcpMemory mapped) implements BulkPath.Registration {
+  record Memory(long address, long handle, UcpMemory mapped)
+      implements BulkPath.Registration, OneSidedPath.Loan {
+    @Override
+    public byte[] ticket() {
+      ByteBuffer key = mapped.getRemoteKeyBuffer();
+      return ByteBuffer.allocate(Long.BYTES + key.remaining()).putLong(address).put(key).array();
+    }
+
     @Override
     public void close() {
       mapped.close();
@@ -40,6 +52,9 @@ final class UcxContext implements AutoCloseable {
 
   UcxContext(UcxSettings settings, NetDevices devices) throws IOException {
     UcpParams parameters = new UcpParams().requestTagFeature().requestWakeupFeature();
+    if (devices.hasRdma()) {
+      parameters.requestRmaFeature();
+    }
     settings.overrides(devices).forEach(parameters::setConfig);
     try {
       context = new UcpContext(parameters);
@@ -61,21 +76,37 @@ final class UcxContext implements AutoCloseable {
     return attributes.getInt(Long.BYTES);
   }
 
-  /** Returns each as {@code transport/device}. UCX tells them only as printed text. */
+  /** Returns each as {@code transport/device}. */
   List<String> transports() {
+    return RESOURCE
+        .matcher(printed(stream -> UCP.ucp_context_print_info(context.getNativeId(), stream)))
+        .results()
+        .map(found -> found.group(1))
+        .toList();
+  }
+
+  boolean hasRdma() {
+    return transports().stream().anyMatch(name -> name.startsWith("rc_") || name.startsWith("dc_"));
+  }
+
+  /**
+   * Returns what a function writes to a C stream, which is the only way that UCX tells some things.
+   */
+  static CharSequence printed(LongConsumer print) {
     ByteBuffer textAndLength = Natives.struct(2 * Long.BYTES);
     long address = Natives.address(textAndLength);
     long stream = Libc.CALLS.open_memstream(address, address + Long.BYTES);
     checkState(stream != 0, "There is no memory for UCX's description.");
-    UCP.ucp_context_print_info(context.getNativeId(), stream);
+    print.accept(stream);
     Libc.CALLS.fclose(stream);
     CharSequence text =
         UTF_8.decode(Natives.view(textAndLength.getLong(0), textAndLength.getInt(Long.BYTES)));
     Libc.CALLS.free(textAndLength.getLong(0));
-    return RESOURCE.matcher(text).results().map(found -> found.group(1)).toList();
+    return text;
   }
 
   UcpWorker newWorker() throws IOException {
+    checkSpareDescriptors();
     try {
       return context.newWorker(new UcpWorkerParams());
     } catch (UcxException e) {
@@ -85,6 +116,21 @@ final class UcxContext implements AutoCloseable {
               + "). Raise the limits on open files and locked memory (ulimit -n, ulimit -l), or"
               + " make room in /dev/shm",
           e);
+    }
+  }
+
+  /** UCX 1.13 never recovers from an accept that finds no descriptor, so it is kept well short. */
+  private static void checkSpareDescriptors() throws IOException {
+    int[] opened =
+        IntStream.generate(() -> Libc.CALLS.eventfd(0, Libc.CLOSE_ON_EXEC))
+            .limit(SPARE_DESCRIPTORS)
+            .filter(descriptor -> descriptor >= 0)
+            .toArray();
+    Arrays.stream(opened).forEach(Libc.CALLS::close);
+    if (opened.length < SPARE_DESCRIPTORS) {
+      throw new IOException(
+          "too few descriptors are left for a UCX worker. Raise the limit on open files (ulimit"
+              + " -n)");
     }
   }
 

@@ -2,7 +2,9 @@ package org.jfabric.ucx;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import org.jfabric.natives.Libc;
@@ -24,6 +26,7 @@ record UcxLibrary(UcxVersion version, List<String> description) {
 
   private static @Nullable UcxLibrary loaded;
 
+  @CanIgnoreReturnValue
   static synchronized UcxLibrary load() throws IOException {
     if (loaded == null) {
       Natives.checkPlatform();
@@ -34,6 +37,23 @@ record UcxLibrary(UcxVersion version, List<String> description) {
       loaded = new UcxLibrary(version, describe(version));
     }
     return loaded;
+  }
+
+  /** Returns whether even an endpoint on loopback uses RDMA, as when the user has named a port. */
+  static boolean usesRdmaEverywhere() {
+    UcxSettings settings = new UcxSettings(System.getenv());
+    try {
+      NetDevices devices = NetDevices.of(InetAddress.getLoopbackAddress(), settings.askedDevices());
+      if (!devices.hasRdma()) {
+        return false;
+      }
+      load();
+      try (UcxContext context = new UcxContext(settings, devices)) {
+        return context.hasRdma();
+      }
+    } catch (IOException unusable) {
+      return false; // The probe says why.
+    }
   }
 
   private static void loadQuietly() throws IOException {

@@ -12,6 +12,7 @@ import org.jfabric.natives.FrameBatch;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpEndpoint;
@@ -28,7 +29,7 @@ final class UcxLink implements Link, BulkPath {
   private static final int BATCH_BYTES = 32 * 1024;
   private static final int MESSAGES_PER_POLL = 32;
   private static final int BUSY_ARMS_BEFORE_NAPS = 4;
-  private static final int NAP_DOUBLINGS = 5;
+  private static final int LONGEST_NAP_MILLIS = 32;
   private static final int POLLS_WHILE_CLOSING = 64;
 
   private final UcxTransport transport;
@@ -39,10 +40,15 @@ final class UcxLink implements Link, BulkPath {
   private final WorkerName ownName;
   private final Sender sender;
   private final Receiver receiver;
+  private final UcxContext.@Nullable Memory registeredBlock;
+  private @Nullable PutsAndGets oneSided;
   private @Nullable UcpEndpoint endpoint;
   private DescriptorWatcher.@Nullable Watch watch;
   private volatile @Nullable IOException failure;
+  private boolean missesWakeUps;
   private int busyArms;
+  private int napMillis = 1;
+  private volatile boolean napping;
 
   UcxLink(UcxTransport transport, LinkContext context) throws IOException {
     this.transport = transport;
@@ -50,13 +56,21 @@ final class UcxLink implements Link, BulkPath {
     block = transport.blocks.take();
     worker = transport.context.newWorker();
     nativeWorker = worker.getNativeId();
-    ownName = new WorkerName(transport.version, transport.bufferSizes, worker.getAddress());
-    sender = new Sender(context, batch(0), batch(1), request(0), request(1));
-    receiver = new Receiver(context, nativeWorker, batch(2), request(2));
+    ownName =
+        new WorkerName(
+            transport.version,
+            transport.bufferSizes,
+            transport.namespaces,
+            transport.hasRdma,
+            worker.getAddress());
+    registeredBlock = transport.hasRdma ? transport.context.register(block) : null;
+    long handle = registeredBlock == null ? 0 : registeredBlock.handle();
+    sender = new Sender(context, batch(0), batch(1), handle, request(0), request(1));
+    receiver = new Receiver(context, nativeWorker, batch(2), handle, request(2));
   }
 
   static int blockBytes(int requestBytes) {
-    return 3 * (BATCH_BYTES + Request.bytes(requestBytes));
+    return 3 * BATCH_BYTES + 4 * Request.bytes(requestBytes);
   }
 
   private FrameBatch batch(int index) {
@@ -79,6 +93,7 @@ final class UcxLink implements Link, BulkPath {
   public void connect(byte[] name) throws IOException {
     WorkerName peer = WorkerName.decode(name);
     ownName.checkCanTalkTo(peer);
+    missesWakeUps = ownName.namespaces().losesWakeUpsFrom(peer.namespaces());
     try {
       watch = transport.watcher.watch(worker.getEventFD(), context::wakeUp);
       endpoint =
@@ -97,9 +112,13 @@ final class UcxLink implements Link, BulkPath {
               + "). Give both sides a common transport in UCX_TLS, and interfaces that reach each"
               + " other",
           e);
+    } finally {
+      Reference.reachabilityFence(peer);
     }
-    
     sender.connect(endpoint.getNativeId());
+    if (ownName.hasRdma() && peer.hasRdma()) {
+      oneSided = new PutsAndGets(transport.context, endpoint, request(3));
+    }
   }
 
   @Override
@@ -138,11 +157,12 @@ final class UcxLink implements Link, BulkPath {
       moved = UCP.ucp_worker_progress(nativeWorker) != 0;
       moved |= receiver.take();
     }
-    if (sender.isWaiting()) {
+    if (failure == null && (sender.isWaiting() || (oneSided != null && oneSided.isBusy()))) {
       moved |= pushOn();
     }
     if (moved) {
       busyArms = 0;
+      napMillis = 1;
     } else if (failure != null) {
       throw failure;
     }
@@ -166,7 +186,8 @@ final class UcxLink implements Link, BulkPath {
   /** A send's failure is reported only after what has arrived. */
   private boolean pushOn() {
     try {
-      return sender.flush();
+      boolean sent = sender.isWaiting() && sender.flush();
+      return (oneSided != null && oneSided.advance(context)) || sent;
     } catch (IOException e) {
       failure = e;
       return true;
@@ -175,33 +196,48 @@ final class UcxLink implements Link, BulkPath {
 
   @Override
   public boolean arm() throws IOException {
-    if (!receiver.isPosted() || failure != null) {
+    if (!receiver.isPosted() || failure != null || (oneSided != null && oneSided.isDue())) {
       return true;
     }
     byte status = UCP.ucp_worker_arm(nativeWorker);
-    if (status == Ucp.OK) {
-      requireNonNull(watch).arm();
-      return false;
-    }
-    if (status != Ucp.BUSY) {
+    if (status != Ucp.OK && status != Ucp.BUSY) {
       throw Request.failure(status);
     }
-    if (busyArms < BUSY_ARMS_BEFORE_NAPS + NAP_DOUBLINGS) {
+    if (status == Ucp.OK) {
+      requireNonNull(watch).arm();
+    } else if (busyArms < BUSY_ARMS_BEFORE_NAPS) {
       busyArms++;
-    }
-    if (busyArms < BUSY_ARMS_BEFORE_NAPS) {
       return true;
     }
     // Over shared memory, UCX has no event for a stalled peer's return, and refuses to sleep.
-    CompletableFuture.delayedExecutor(
-            1L << (busyArms - BUSY_ARMS_BEFORE_NAPS), TimeUnit.MILLISECONDS, Runnable::run)
-        .execute(context::wakeUp);
+    if (status == Ucp.BUSY || missesWakeUps) {
+      nap();
+    }
     return false;
+  }
+
+  /** Has the link polled again, after a time that doubles while nothing moves. */
+  private void nap() {
+    if (!napping) {
+      napping = true;
+      CompletableFuture.delayedExecutor(napMillis, TimeUnit.MILLISECONDS, Runnable::run)
+          .execute(
+              () -> {
+                napping = false;
+                context.wakeUp();
+              });
+      napMillis = Math.min(2 * napMillis, LONGEST_NAP_MILLIS);
+    }
   }
 
   @Override
   public BulkPath bulk() {
     return this;
+  }
+
+  @Override
+  public @Nullable OneSidedPath oneSided() {
+    return oneSided;
   }
 
   @Override
@@ -229,7 +265,13 @@ final class UcxLink implements Link, BulkPath {
         disconnect(endpoint);
       }
     } finally {
+      if (oneSided != null) {
+        oneSided.close();
+      }
       worker.close();
+      if (registeredBlock != null) {
+        registeredBlock.close();
+      }
       transport.blocks.give(block);
     }
   }

@@ -25,7 +25,9 @@ public final class UcxProvider implements Provider {
 
   @Override
   public Set<Capability> capabilities() {
-    return Set.of(Capability.REMOTE_HOSTS, Capability.BULK);
+    return UcxLibrary.usesRdmaEverywhere()
+        ? Set.of(Capability.REMOTE_HOSTS, Capability.BULK, Capability.ONE_SIDED)
+        : Set.of(Capability.REMOTE_HOSTS, Capability.BULK);
   }
 
   @Override

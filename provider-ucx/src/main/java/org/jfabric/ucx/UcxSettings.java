@@ -11,12 +11,13 @@ import java.util.stream.Stream;
 final class UcxSettings {
   private static final String SHARED_MEMORY = "(MM|SM|POSIX|SYSV|XPMEM)_";
   private static final String TCP = "TCP_";
+  private static final String RDMA = "(IB|(RC|UD|DC)(_VERBS|_MLX5)?)_";
 
   /** A default, and the pattern of the variables with which a user sets the same thing. */
   private record Default(String key, String value, String variables) {
     static Default of(String key, String value, String prefixes) {
       return new Default(
-          key, value, "UCX_(" + prefixes + ")?" + key.replaceFirst("^(MM|TCP)_", ""));
+          key, value, "UCX_(" + prefixes + ")?" + key.replaceFirst("^(MM|TCP|IB)_", ""));
     }
   }
 
@@ -28,6 +29,10 @@ final class UcxSettings {
           Default.of("MM_SEG_SIZE", "24640", SHARED_MEMORY),
           Default.of("MM_FIFO_SIZE", "32", SHARED_MEMORY),
           Default.of("MM_RX_BUFS_GROW", "40", SHARED_MEMORY),
+          // A worker has one peer, and its receive buffers are locked memory.
+          Default.of("IB_RX_QUEUE_LEN", "256", RDMA),
+          Default.of("IB_RX_BUFS_GROW", "288", RDMA),
+          Default.of("IB_TX_BUFS_GROW", "64", RDMA),
           Default.of("TCP_TX_SEG_SIZE", "64k", TCP),
           // The domain's lock is held while UCX connects.
           Default.of("TCP_CONN_NB", "y", TCP),

@@ -12,9 +12,11 @@ import org.jfabric.spi.TransportContext;
 final class UcxTransport implements Transport {
   final UcxVersion version;
   final String bufferSizes;
+  final Namespaces namespaces = Namespaces.ofThisProcess();
   final UcxContext context;
   final DescriptorWatcher watcher;
   final int requestBytes;
+  final boolean hasRdma;
   final BufferPool blocks;
 
   UcxTransport(UcxVersion version, TransportContext endpoint) throws IOException {
@@ -25,6 +27,7 @@ final class UcxTransport implements Transport {
         new UcxContext(settings, NetDevices.of(endpoint.localAddress(), settings.askedDevices()));
     try {
       requestBytes = context.requestBytes();
+      hasRdma = context.hasRdma();
       blocks = new BufferPool(UcxLink.blockBytes(requestBytes));
       watcher = new DescriptorWatcher("jfabric-ucx");
     } catch (IOException | RuntimeException | Error e) {

@@ -9,11 +9,19 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 
 /** What one end of a link tells the other: how its UCX is set up, and its worker's address. */
-record WorkerName(UcxVersion version, String bufferSizes, ByteBuffer address) {
+record WorkerName(
+    UcxVersion version,
+    String bufferSizes,
+    Namespaces namespaces,
+    boolean hasRdma,
+    ByteBuffer address) {
   byte[] encode() {
     ByteArrayDataOutput out = ByteStreams.newDataOutput();
     out.write(new byte[] {(byte) version.major(), (byte) version.minor(), (byte) version.patch()});
     out.writeUTF(bufferSizes);
+    out.writeUTF(namespaces.sharedMemory());
+    out.writeUTF(namespaces.network());
+    out.writeBoolean(hasRdma);
     byte[] bytes = new byte[address.remaining()];
     address.get(address.position(), bytes);
     out.write(bytes);
@@ -25,12 +33,18 @@ record WorkerName(UcxVersion version, String bufferSizes, ByteBuffer address) {
     UcxVersion version =
         new UcxVersion(in.readUnsignedByte(), in.readUnsignedByte(), in.readUnsignedByte());
     String bufferSizes = in.readUTF();
+    Namespaces namespaces = new Namespaces(in.readUTF(), in.readUTF());
+    boolean hasRdma = in.readBoolean();
     byte[] address = in.readAllBytes();
     if (address.length == 0) {
       throw new ProtocolException("it sent no worker address");
     }
     return new WorkerName(
-        version, bufferSizes, ByteBuffer.allocateDirect(address.length).put(0, address));
+        version,
+        bufferSizes,
+        namespaces,
+        hasRdma,
+        ByteBuffer.allocateDirect(address.length).put(0, address));
   }
 
   /** UCX hangs or aborts on a peer that is set up otherwise, so it is never shown one. */

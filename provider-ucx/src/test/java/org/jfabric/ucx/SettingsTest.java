@@ -71,6 +71,8 @@ class SettingsTest {
         new WorkerName(
                 new UcxVersion(1, 13, 1),
                 new UcxSettings(environment).bufferSizes(),
+                new Namespaces("", ""),
+                false,
                 ByteBuffer.allocate(1))
             .encode());
   }

@@ -95,7 +95,12 @@ class UcxProviderTest {
             return new ForwardingLink(transport.openLink(context)) {
               @Override
               public byte[] name() {
-                return new WorkerName(new UcxVersion(1, 99, 2), "{}", ByteBuffer.allocate(1))
+                return new WorkerName(
+                        new UcxVersion(1, 99, 2),
+                        "{}",
+                        new Namespaces("", ""),
+                        false,
+                        ByteBuffer.allocate(1))
                     .encode();
               }
             };

@@ -22,7 +22,7 @@ class LayoutTest {
   @Test
   void everyOffsetAndConstantIsTheHeaders() throws Exception {
     ProviderConformance.assumeThat(
-        "verbs",
+        "verbs-headers",
         new File("/usr/include/infiniband/verbs.h").exists() && new File("/usr/bin/cc").exists(),
         "the layouts cannot be checked without a C compiler and the headers (Debian: gcc"
             + " libibverbs-dev).");

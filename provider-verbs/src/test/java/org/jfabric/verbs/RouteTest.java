@@ -59,6 +59,13 @@ class RouteTest {
   }
 
   @Test
+  void withNoDeviceTheRemedyIsTheDriver() {
+    assertThatThrownBy(
+            () -> Route.choose(new Survey(List.of(), List.of()), EndpointOptions.defaults(), LOCAL))
+        .hasMessageContainingAll("there is no RDMA device", "ibverbs-providers");
+  }
+
+  @Test
   void infiniBandNeedsAGidOnlyAcrossSubnets() throws IOException {
     LinkName own =
         LinkName.decode(new LinkName(false, false, 7, LINK_LOCAL, 1, 5, 16, 1, 2, 3).encode());

@@ -2,7 +2,11 @@ package org.jfabric.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,9 +26,10 @@ import org.jfabric.api.Status;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The engine's leases step by step, with both sides polled by the test. */
-@Timeout(60)
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class LeaseTest {
   private static final int SIZE = 16 << 20;
   private static final EndpointOptions MANUAL =
@@ -86,6 +91,27 @@ class LeaseTest {
     assertThat(read(window.remoteKey(), 146, 154, false)).isEqualTo(Status.OK);
     assertThat(local.getLong(0)).isEqualTo(42);
     assertThat(read(window.remoteKey(), 146, 155, true)).isEqualTo(Status.OUT_OF_BOUNDS);
+  }
+
+  @Test
+  void aMappedFileIsNeverLent(@TempDir Path folder) throws IOException {
+    open(MANUAL);
+    Path file = Files.write(folder.resolve("blocks"), new byte[SIZE]);
+    RemoteKey key =
+        owner.map(file, FileChannel.MapMode.READ_ONLY, 0, SIZE, Access.REMOTE_READ).remoteKey();
+    assertThat(read(key, 0, SIZE, true)).isEqualTo(Status.OK);
+    assertThat(SameProcessLink.LENT).isEmpty();
+  }
+
+  @Test
+  void anOwnerThatNeverPollsStillTellsTheHolderAtOnce() {
+    open(MANUAL.with(EndpointOptions.RELEASE_TIMEOUT, Duration.ofHours(1)));
+    MemoryRegion region = owner.allocate(8, Access.REMOTE_READ);
+    read(region.remoteKey(), 0, 8, true);
+    region.close();
+    while (!endpoint.dump().contains("and 0 held")) {
+      assertThat(queue.read(done, Duration.ofMillis(1))).isZero();
+    }
   }
 
   @Test

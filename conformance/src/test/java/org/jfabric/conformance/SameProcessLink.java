@@ -108,7 +108,7 @@ class SameProcessLink extends ForwardingLink {
     if (transfer != null) {
       transfer.run();
     }
-    return transfer != null || super.poll();
+    return super.poll() || transfer != null;
   }
 
   @Override

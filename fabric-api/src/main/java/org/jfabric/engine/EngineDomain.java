@@ -57,8 +57,12 @@ public final class EngineDomain implements Domain {
     try {
       reactor = new Reactor(lock);
       Waits waits = new Waits(lock, reactor);
+      ControlLoop control = new ControlLoop();
       Regions regions =
-          new Regions(lock, region -> endpoints.forEach(endpoint -> endpoint.reclaim(region)));
+          new Regions(
+              lock,
+              region -> endpoints.forEach(endpoint -> endpoint.reclaim(region)),
+              control::execute);
       parts =
           new DomainParts(
               lock,
@@ -69,7 +73,7 @@ public final class EngineDomain implements Domain {
                   reactor,
                   waits,
                   cause -> endpoints.forEach(endpoint -> endpoint.failLinks(cause))),
-              new ControlLoop(),
+              control,
               regions);
     } catch (IOException | OutOfMemoryError e) {
       if (reactor != null) {

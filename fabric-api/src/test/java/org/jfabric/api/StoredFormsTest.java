@@ -78,7 +78,9 @@ class StoredFormsTest {
         "a b:7",
         "a\"b:7",
         "tcp://node7:7000/5f0c",
-        "tcp:/node7:7000", "[:]:1", "[node7:1]:7000"
+        "tcp:/node7:7000",
+        "[:]:1",
+        "[node7:1]:7000"
       })
   void aMalformedAddressSaysWhatToWrite(String text) {
     assertThatThrownBy(() -> Address.parse(text))

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A thread that waits on native descriptors, which a Java selector cannot. Its methods are for one
@@ -14,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class DescriptorWatcher implements AutoCloseable {
   private static final Libc LIBC = Libc.CALLS;
 
+  private static final int CLOSE_ON_EXEC = 0x80000;
   private static final int ADD = 1;
   private static final int DELETE = 2;
   private static final int MODIFY = 3;
@@ -24,6 +26,7 @@ public final class DescriptorWatcher implements AutoCloseable {
 
   private static final int EVENT_DATA = 4;
   private static final int EVENTS_PER_WAIT = 64;
+  private static final long RETRY_NANOS = 10_000_000;
 
   /** One descriptor. Close it before the descriptor. */
   public final class Watch implements AutoCloseable {
@@ -61,8 +64,8 @@ public final class DescriptorWatcher implements AutoCloseable {
   public DescriptorWatcher(String threadName) throws IOException {
     thread = new Thread(this::run, threadName);
     thread.setDaemon(true);
-    epoll = check(LIBC.epoll_create1(Libc.CLOSE_ON_EXEC));
-    stop = LIBC.eventfd(0, Libc.CLOSE_ON_EXEC);
+    epoll = check(LIBC.epoll_create1(CLOSE_ON_EXEC));
+    stop = LIBC.eventfd(0, CLOSE_ON_EXEC);
     try {
       check(control(ADD, check(stop)));
       thread.start();
@@ -108,12 +111,24 @@ public final class DescriptorWatcher implements AutoCloseable {
         if (descriptor == stop) {
           return;
         }
-        Watch watch = watches.get(descriptor);
-        if (watch != null) {
-          watch.armed = false;
-          watch.onReadable.run();
+        while (!fire(descriptor)) {
+          LockSupport.parkNanos(RETRY_NANOS);
         }
       }
+    }
+  }
+
+  /** Returns false if there was no heap for it. The event will not come again. */
+  private boolean fire(int descriptor) {
+    try {
+      Watch watch = watches.get(descriptor);
+      if (watch != null) {
+        watch.armed = false;
+        watch.onReadable.run();
+      }
+      return true;
+    } catch (OutOfMemoryError e) {
+      return false;
     }
   }
 

@@ -4,8 +4,6 @@ package org.jfabric.natives;
 public interface Libc {
   Libc CALLS = Natives.bind(Libc.class, "libc.so.6");
 
-  int CLOSE_ON_EXEC = 0x80000;
-
   int setenv(String name, String value, int overwrite);
 
   int unsetenv(String name);
@@ -23,6 +21,8 @@ public interface Libc {
   int eventfd_write(int descriptor, long value);
 
   int fcntl(int descriptor, int command, int argument);
+
+  int getdtablesize();
 
   int close(int descriptor);
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
@@ -30,6 +29,7 @@ final class UcxContext implements AutoCloseable {
   private static final Pattern RESOURCE =
       Pattern.compile("resource .* (\\S+/\\S+)$", Pattern.MULTILINE);
   private static final int SPARE_DESCRIPTORS = 48;
+  private static final int GET_DESCRIPTOR_FLAGS = 1;
   private static final long ASK_FOR_REQUEST_SIZE = 1;
   private static final int ATTRIBUTES_BYTES = 256;
 
@@ -121,13 +121,13 @@ final class UcxContext implements AutoCloseable {
 
   /** UCX 1.13 never recovers from an accept that finds no descriptor, so it is kept well short. */
   private static void checkSpareDescriptors() throws IOException {
-    int[] opened =
-        IntStream.generate(() -> Libc.CALLS.eventfd(0, Libc.CLOSE_ON_EXEC))
+    int limit = Libc.CALLS.getdtablesize();
+    // From the top, where the unused ones are. Opening some to see would use up the last ones.
+    if (IntStream.rangeClosed(1, limit)
+            .filter(i -> Libc.CALLS.fcntl(limit - i, GET_DESCRIPTOR_FLAGS, 0) < 0)
             .limit(SPARE_DESCRIPTORS)
-            .filter(descriptor -> descriptor >= 0)
-            .toArray();
-    Arrays.stream(opened).forEach(Libc.CALLS::close);
-    if (opened.length < SPARE_DESCRIPTORS) {
+            .count()
+        < SPARE_DESCRIPTORS) {
       throw new IOException(
           "too few descriptors are left for a UCX worker. Raise the limit on open files (ulimit"
               + " -n)");

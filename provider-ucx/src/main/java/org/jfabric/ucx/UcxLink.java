@@ -56,17 +56,22 @@ final class UcxLink implements Link, BulkPath {
     block = transport.blocks.take();
     worker = transport.context.newWorker();
     nativeWorker = worker.getNativeId();
-    ownName =
-        new WorkerName(
-            transport.version,
-            transport.bufferSizes,
-            transport.namespaces,
-            transport.hasRdma,
-            worker.getAddress());
-    registeredBlock = transport.hasRdma ? transport.context.register(block) : null;
-    long handle = registeredBlock == null ? 0 : registeredBlock.handle();
-    sender = new Sender(context, batch(0), batch(1), handle, request(0), request(1));
-    receiver = new Receiver(context, nativeWorker, batch(2), handle, request(2));
+    try {
+      ownName =
+          new WorkerName(
+              transport.version,
+              transport.bufferSizes,
+              transport.namespaces,
+              transport.hasRdma,
+              worker.getAddress());
+      registeredBlock = transport.hasRdma ? transport.context.register(block) : null;
+      long handle = registeredBlock == null ? 0 : registeredBlock.handle();
+      sender = new Sender(context, batch(0), batch(1), handle, request(0), request(1));
+      receiver = new Receiver(context, nativeWorker, batch(2), handle, request(2));
+    } catch (RuntimeException | Error e) {
+      worker.close();
+      throw e;
+    }
   }
 
   static int blockBytes(int requestBytes) {
@@ -146,7 +151,7 @@ final class UcxLink implements Link, BulkPath {
     if (failure != null) {
       throw failure;
     }
-    return sender.flush();
+    return sender.flush() && (oneSided == null || !oneSided.isDue());
   }
 
   /** Only progress makes UCX take in messages, so emptying its queue first keeps that short. */

@@ -49,8 +49,10 @@ final class Errors {
     return switch (errno) {
       case NO_MEMORY, NOT_PERMITTED ->
           "Raise the limit on locked memory (ulimit -l; in a container, --ulimit memlock=-1)";
+      // libibverbs reports a file that it may not open as missing.
       case DENIED, NO_SUCH_FILE ->
-          "Give this user read and write access to /dev/infiniband/uverbs*";
+          "Check that /dev/infiniband/uverbs* are there, and give this user read and write access"
+              + " to them";
       case TOO_MANY_FILES -> "Raise the limit on open files (ulimit -n)";
       default -> "Check the device and the path to the peer with ibv_devinfo and ibv_rc_pingpong";
     };

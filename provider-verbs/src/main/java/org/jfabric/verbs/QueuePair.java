@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.primitives.Longs;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import org.jfabric.natives.Natives;
 import org.jfabric.natives.PointerCalls;
@@ -227,8 +228,12 @@ final class QueuePair implements Closeable {
   }
 
   private void modify(ByteBuffer attributes, int mask) throws IOException {
-    Errors.check(
-        VERBS.ibv_modify_qp(pair, attributes, Ibv.QP_STATE | mask),
-        "connecting through " + device.route);
+    try {
+      Errors.check(
+          VERBS.ibv_modify_qp(pair, attributes, Ibv.QP_STATE | mask),
+          "connecting through " + device.route);
+    } finally {
+      Reference.reachabilityFence(attributes);
+    }
   }
 }

@@ -1,5 +1,7 @@
 package org.jfabric.verbs;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.io.IOException;
 import org.jfabric.api.Access;
 import org.jfabric.api.Endpoint;
@@ -15,6 +17,13 @@ public final class RestrictedProgram {
   public static void main(String[] args) throws IOException {
     try (TwoSides sides = new TwoSides(EndpointOptions.defaults())) {
       int size = 16 << 20;
+      // These alone would lock all that there is.
+      for (int i = 0; i < 16; i++) {
+        MemoryRegion small = sides.domain.allocate(128 << 10, Access.REMOTE_READ);
+        assertEquals(
+            Status.OK,
+            sides.finish(sides.client.read(sides.peer, small, 0, 8, small.remoteKey(), 8, 1)));
+      }
       MemoryRegion local = sides.domain.allocate(size);
       MemoryRegion remote = sides.domain.allocate(size, Access.REMOTE_WRITE);
       local.putLong(size - 8, 42);

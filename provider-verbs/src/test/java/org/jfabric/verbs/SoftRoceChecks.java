@@ -175,7 +175,7 @@ class SoftRoceChecks {
 
   @Test
   void pastTheLockLimitRegionsAreCopiedAndPeersRefusedWithTheRemedy() throws Exception {
-    assertThat(runWithout("-ipc_lock", "ulimit -l 2048"))
+    assertThat(runWithout("-ipc_lock", "ulimit -l 3072"))
         .containsSubsequence(
             "bytes are copied", "ulimit -l", "OK 42", "No link to", "ulimit -l", "pinned: 0");
   }
@@ -193,6 +193,9 @@ class SoftRoceChecks {
                 "-dac_override",
                 "trap 'chmod 666 /dev/infiniband/uverbs*' EXIT; chmod 0 /dev/infiniband/uverbs*"))
         .containsSubsequence(
-            "verbs is not usable", "Permission denied", "access to /dev/infiniband/uverbs*");
+            "verbs is not usable",
+            "opening it failed",
+            "/dev/infiniband/uverbs*",
+            "read and write access");
   }
 }

@@ -83,6 +83,24 @@ final class CloseRules {
         });
   }
 
+  @Rule("CLOSE-9")
+  static Script injectsBehindLargeMessagesThatHoldAllCreditArriveToo() {
+    int size = 32 << 20;
+    return Script.pair(
+        side -> {
+          try (Node node = side.link(lingering(side))) {
+            MemoryRegion region = node.filled(size, 1);
+            node.send(region, size, 1);
+            node.postSilent(() -> node.endpoint.injectTagged(node.peer, region, 0, 8, 2));
+          }
+        },
+        side -> {
+          Node node = side.link(side.options().with(EndpointOptions.UNMATCHED_MESSAGES, 1));
+          node.receive(node.domain.allocate(size), size, 1);
+          node.receivePattern(8, 2, 1);
+        });
+  }
+
   @Rule("CLOSE-3")
   static Script closingInAnyOrderCancelsWhatIsOutstanding() {
     return Script.pair(

@@ -97,6 +97,7 @@ final class LimitRules {
           side.meet();
           FlowRules.exhaustCredit(node, node.domain.allocate(8));
           side.meet();
+          node.sendPattern(8, 3, 3);
         },
         side -> {
           Node node =
@@ -111,6 +112,9 @@ final class LimitRules {
           assertTrue(
               held <= EndpointOptions.UNMATCHED_MESSAGES.defaultValue(),
               held + " messages of one peer are held");
+          // The oldest make room for what is behind, although the newest still wait.
+          node.ok(IntStream.range(0, 5000).mapToObj(i -> node.receive(region, 8, 1)).toList());
+          node.receivePattern(8, 3, 3);
         });
   }
 

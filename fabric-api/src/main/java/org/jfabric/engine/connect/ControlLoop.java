@@ -12,6 +12,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jfabric.engine.log.Log;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * move data, which therefore never make a system call for them.
  */
 public final class ControlLoop {
+
+  private static final long PAUSE_AFTER_FAILURE_NANOS = 100_000_000;
 
   /** A task that is due at a time. Any thread may cancel it. */
   public static final class Timer {
@@ -85,23 +88,29 @@ public final class ControlLoop {
 
   private void run() {
     try (selector) {
-      while (true) {
-        Thread.interrupted(); // A stray interrupt would close a provider's file or end every sleep.
-        long millis = runDueTimers();
-        if (tasks.isEmpty()) {
-          selector.select(ControlLoop::handle, millis);
-        } else {
-          selector.selectNow(ControlLoop::handle);
-        }
-        for (int count = tasks.size(); count > 0; count--) {
-          runSafely(tasks.remove());
-        }
-        if (stopped) {
-          return;
+      while (!stopped) {
+        try {
+          turn();
+        } catch (OutOfMemoryError e) {
+          Log.write(Level.ERROR, "The control thread ran out of memory, and goes on.", e);
+          LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
         }
       }
     } catch (IOException e) {
       Log.write(Level.ERROR, "The control thread's selector failed.", e);
+    }
+  }
+
+  private void turn() throws IOException {
+    Thread.interrupted(); // A stray interrupt would close a provider's file or end every sleep.
+    long millis = runDueTimers();
+    if (tasks.isEmpty()) {
+      selector.select(ControlLoop::handle, millis);
+    } else {
+      selector.selectNow(ControlLoop::handle);
+    }
+    for (int count = tasks.size(); count > 0; count--) {
+      runSafely(tasks.remove());
     }
   }
 
@@ -115,10 +124,22 @@ public final class ControlLoop {
       }
       timers.remove();
       if (task != null) {
-        runSafely(task);
+        runTimer(task);
       }
     }
     return 0;
+  }
+
+  /** A close may be waiting for it, so one that finds no memory is tried again. */
+  private void runTimer(Runnable task) {
+    runSafely(
+        () -> {
+          try {
+            task.run();
+          } catch (OutOfMemoryError e) {
+            timers.add(new Timer(System.nanoTime() + PAUSE_AFTER_FAILURE_NANOS, task));
+          }
+        });
   }
 
   private static void handle(SelectionKey key) {

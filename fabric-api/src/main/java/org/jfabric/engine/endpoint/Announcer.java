@@ -33,9 +33,9 @@ final class Announcer {
     announce(event(Event.Kind.CONNECTED, peer, Status.OK, ""));
   }
 
-  void onEnded(RemotePeer peer, boolean wasLinked) {
+  void onEnded(RemotePeer peer) {
     boolean failed = peer.endStatus != Status.CANCELLED && peer.endStatus != Status.PEER_CLOSED;
-    if (failed || wasLinked) {
+    if (failed || peer.wasLinked) {
       announce(
           event(
               failed ? Event.Kind.FAILED : Event.Kind.LEFT, peer, peer.endStatus, peer.endMessage));

@@ -79,6 +79,10 @@ final class Completer {
     return hasCounters ? null : receives.reserveInBatch(count);
   }
 
+  void makeRoomForReceives(int count) {
+    receives.makeRoom(count);
+  }
+
   void notifyOfWrite(Notifier writer, long length, long data) {
     receives.add(OperationKind.REMOTE_WRITE, Status.OK, "", 0, writer, 0, length, true, data);
   }

@@ -72,6 +72,7 @@ final class Core {
   void fail(Operation operation, Status status, String message) {
     if (operation.stage == Operation.UNMATCHED) {
       receives.withdraw(operation);
+      operation.stage = Operation.ENDING;
     }
     operations.fail(operation, status, message);
   }

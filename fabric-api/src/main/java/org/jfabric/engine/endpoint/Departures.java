@@ -64,28 +64,34 @@ final class Departures {
             });
   }
 
-  /** Closes the link, and then completes all that is bound to the peer. The first end stands. */
+  /**
+   * Closes the link, and then completes all that is bound to the peer. The first end stands. If the
+   * heap runs out on the way, another call goes on from there.
+   */
   void end(RemotePeer peer, Status status, String message) {
-    if (peer.state == RemotePeer.State.GONE) {
+    if (peer.finished) {
       return;
     }
-    if (peer.state != RemotePeer.State.LEAVING) {
+    if (!peer.hasEnded()) {
       peer.endStatus = status;
       peer.endMessage = message;
     }
-    core.receives.held.onLinkEnded(peer);
-    table.forget(peer);
-    boolean wasLinked = peer.session != null;
+    if (peer.state != RemotePeer.State.GONE) {
+      core.receives.held.dropOffers(peer);
+      table.forget(peer);
+    }
     if (peer.session != null) {
       peer.session.close();
       peer.session = null;
     }
+    core.receives.held.onLinkClosed(peer);
     peer.pending.clear();
     for (Operation operation : core.select(candidate -> candidate.belongsTo(peer))) {
       core.fail(operation, peer.endStatus, peer.endMessage);
     }
     peer.endStallIfOver();
-    core.announcer.onEnded(peer, wasLinked);
+    peer.finished = true;
+    core.announcer.onEnded(peer);
   }
 
   /** Revokes a region's leases. If it is closed, drops each peer that holds it past the timeout. */
@@ -96,6 +102,10 @@ final class Departures {
         continue;
       }
       session.lender.revoke(region);
+      if (!core.options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
+        core.later(
+            Duration.ZERO, core.reactor::poll); // Or the peer hears of it when its time is up.
+      }
       if (region.isClosed()) {
         core.later(
             core.options.get(EndpointOptions.RELEASE_TIMEOUT),
@@ -106,7 +116,9 @@ final class Departures {
 
   /** With manual progress it may be this side that stalled, so the link first gets some polls. */
   private void dropIfHolding(RemotePeer peer, Session session, Region region, int pollsLeft) {
-    core.reactor.poll();
+    if (session.holds(region)) {
+      core.reactor.poll();
+    }
     if (!session.holds(region)) {
       return;
     }

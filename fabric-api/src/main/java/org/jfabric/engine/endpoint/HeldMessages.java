@@ -1,9 +1,9 @@
 package org.jfabric.engine.endpoint;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jfabric.engine.flow.Grant;
 import org.jfabric.engine.flow.UnmatchedBudget;
 import org.jfabric.engine.match.Arrival;
@@ -13,12 +13,16 @@ import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages that wait for a receive. Each holds its peer, and either its sender's credit or a
- * part of the endpoint's budget.
+ * The messages that wait for a receive. They hold their sender's credit, except for as many as that
+ * peer has borrowed from the endpoint's budget.
  */
 final class HeldMessages {
   private final UnmatchedMessages unmatched = new UnmatchedMessages();
   private final UnmatchedBudget budget;
+
+  /** Peers that would borrow more if the budget had it, the longest waiting first. */
+  private final Set<RemotePeer> waiting = new LinkedHashSet<>();
+
   private int count;
   private long bytes;
 
@@ -55,48 +59,45 @@ final class HeldMessages {
     arrival.data = data;
     arrival.length = length;
     arrival.offerHandle = offerHandle;
-    arrival.holdsCredit = true;
     count++;
     bytes += payloadBytes;
     source.hold(payloadBytes);
-    Session session = requireNonNull(source.session);
-    if (budget.mayBorrow(
-        session.wire.grant,
-        source.borrowed + 1,
-        source.borrowedBytes + Grant.eagerCost(payloadBytes))) {
-      borrowFor(arrival);
-      session.inbound.oweMessage(payloadBytes);
-    }
+    settle(source);
     return arrival;
   }
 
   /** Removes a message that has been received or dropped, and returns its credit. */
   void remove(Arrival arrival) {
-    Session session = source(arrival).session;
-    if (session != null && arrival.holdsCredit) {
+    Session session = ((RemotePeer) arrival.source).session;
+    if (session != null) {
       session.inbound.oweMessage(payloadBytes(arrival));
-      session.wakeIfCreditIsDue();
     }
-    forget(arrival);
+    removeKeepingCredit(arrival);
   }
 
-  /** Removes an offer that is being pulled, which holds an envelope until its payload is here. */
-  void removePulled(Arrival offer) {
-    if (!offer.holdsCredit) {
-      requireNonNull(source(offer).session).inbound.oweEnvelopes(-1);
-    }
-    forget(offer);
+  /** For an offer that is being pulled, which holds its envelope until its payload is here. */
+  void removeKeepingCredit(Arrival arrival) {
+    RemotePeer source = (RemotePeer) arrival.source;
+    unmatched.remove(arrival);
+    count--;
+    bytes -= payloadBytes(arrival);
+    source.release(payloadBytes(arrival));
+    settle(source);
+    serveWaiting();
   }
 
-  /** Drops a peer's offers, whose payloads can no longer come, and keeps its whole messages. */
-  void onLinkEnded(RemotePeer source) {
-    for (Arrival arrival : of(source)) {
-      if (arrival.offerHandle != Arrival.WHOLE) {
-        forget(arrival);
-      } else if (arrival.holdsCredit) {
-        borrowFor(arrival);
-      }
-    }
+  /** Drops a peer's offers, whose payloads can no longer come. */
+  void dropOffers(RemotePeer source) {
+    of(source).stream()
+        .filter(arrival -> arrival.offerHandle != Arrival.WHOLE)
+        .forEach(this::removeKeepingCredit);
+  }
+
+  /** From now on the budget carries all of the peer's messages, in place of its link's grant. */
+  void onLinkClosed(RemotePeer source) {
+    waiting.remove(source);
+    settle(source);
+    serveWaiting();
   }
 
   void drop(RemotePeer source) {
@@ -110,41 +111,52 @@ final class HeldMessages {
   /** Makes a departed peer's messages those of the one that now has its number. */
   void handOver(RemotePeer earlier, RemotePeer later) {
     for (Arrival arrival : of(earlier)) {
-      countBorrowed(arrival, -1);
       arrival.source = later;
-      countBorrowed(arrival, 1);
       later.hold(payloadBytes(arrival));
       earlier.release(payloadBytes(arrival));
     }
+    settle(earlier);
+    settle(later);
   }
 
   private List<Arrival> of(RemotePeer source) {
     return source.held == 0 ? List.of() : unmatched.select(arrival -> arrival.source == source);
   }
 
-  private void borrowFor(Arrival arrival) {
-    arrival.holdsCredit = false;
-    countBorrowed(arrival, 1);
-  }
-
-  private void countBorrowed(Arrival arrival, int change) {
-    budget.charge(change, payloadBytes(arrival));
-    source(arrival).borrowed += change;
-    source(arrival).borrowedBytes += (long) change * Grant.eagerCost(payloadBytes(arrival));
-  }
-
-  private void forget(Arrival arrival) {
-    if (!arrival.holdsCredit) {
-      countBorrowed(arrival, -1);
+  /** Borrows for what the peer holds, as far as it may, or pays back what it no longer needs. */
+  private void settle(RemotePeer peer) {
+    Session session = peer.session;
+    int messages = peer.held - peer.borrowed;
+    long eagerBytes = peer.heldEagerBytes - peer.borrowedBytes;
+    if (session != null) {
+      Grant grant = session.wire.grant;
+      int wanted =
+          Math.min(
+              messages, Math.max(0, budget.most.envelopes() - grant.envelopes() - peer.borrowed));
+      long wantedBytes =
+          Math.min(
+              eagerBytes,
+              Math.max(
+                  0, (long) budget.most.eagerBytes() - grant.eagerBytes() - peer.borrowedBytes));
+      messages = (int) Math.min(wanted, budget.spareMessages());
+      eagerBytes = Math.min(wantedBytes, budget.spareBytesBeside(messages));
+      if (messages < wanted || eagerBytes < wantedBytes) {
+        waiting.add(peer);
+      }
+      session.inbound.owe(messages, (int) eagerBytes);
+      session.wakeIfCreditIsDue();
     }
-    unmatched.remove(arrival);
-    count--;
-    bytes -= payloadBytes(arrival);
-    source(arrival).release(payloadBytes(arrival));
+    budget.lend(messages, eagerBytes);
+    peer.borrowed += messages;
+    peer.borrowedBytes += eagerBytes;
   }
 
-  private static RemotePeer source(Arrival arrival) {
-    return (RemotePeer) arrival.source;
+  private void serveWaiting() {
+    while (!waiting.isEmpty() && budget.spareMessages() > 0) {
+      RemotePeer next = waiting.iterator().next();
+      waiting.remove(next);
+      settle(next);
+    }
   }
 
   private static int payloadBytes(Arrival arrival) {

@@ -66,7 +66,7 @@ final class Lender {
 
   /** Hears of an access that has passed its checks. */
   void onAccess(Region region, long offset, long length) throws IOException {
-    if (partCount >= limit || (pause > 0 && pause-- > 0)) {
+    if (partCount >= limit || region.isMappedFile() || (pause > 0 && pause-- > 0)) {
       return;
     }
     int rights = rightsOf(region);
@@ -89,6 +89,7 @@ final class Lender {
     if (lease != null && (lease.revoking || lease.starts.contains(start))) {
       return;
     }
+    session.payloads.reserveScratch();
     Loans.Part part = loans.take(region, start, rights, requireNonNull(path));
     if (part == null) {
       pause = ACCESSES_AFTER_REFUSAL;

@@ -2,7 +2,6 @@ package org.jfabric.engine.endpoint;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import org.jfabric.api.Address;
@@ -53,12 +52,15 @@ final class Linker implements Switchboard {
   }
 
   private void linkToSelf(RemotePeer peer) {
+    Wire wire = null;
     try {
-      ByteBuffer frames = ByteBuffer.allocateDirect(SelfLink.BUFFER_BYTES);
-      Wire wire = new Wire(core, transport, true, null);
-      wire.use(new SelfLink(wire, frames));
+      wire = new Wire(core, transport, true, null);
+      wire.use(new SelfLink(wire));
       link(peer, wire, wire.grant, () -> {}).start();
     } catch (IOException | OutOfMemoryError e) {
+      if (wire != null) {
+        wire.close();
+      }
       table.departures.end(
           peer, Status.UNREACHABLE, "No link to " + peer + ": " + Closing.describe(e) + ".");
     }
@@ -116,14 +118,19 @@ final class Linker implements Switchboard {
 
   private Session link(RemotePeer peer, Wire wire, Grant granted, Runnable hangUp) {
     Session session = new Session(core, transport, peer, wire, granted, hangUp);
+    wire.start(session);
     peer.stopDialing();
     peer.session = session;
-    wire.start(session);
-    core.announcer.onLinked(peer);
+    peer.wasLinked = true;
     if (peer.state == RemotePeer.State.LEAVING) {
       session.leave();
     } else {
       peer.state = RemotePeer.State.LINKED;
+    }
+    try {
+      core.announcer.onLinked(peer);
+    } catch (OutOfMemoryError e) {
+      wire.breakInput(e);
     }
     return session;
   }
@@ -137,14 +144,15 @@ final class Linker implements Switchboard {
     receives.forEach(core.receives::withdraw);
     alias.pending.clear();
     table.forget(alias);
+    alias.finished = true;
     alias.address = real.address;
     alias.sameAs = real;
     receives.forEach(core.receives::post);
-    connect(real);
     for (Operation operation : moved) {
       operation.sequence = core.operations.nextSequence();
       real.pending.add(operation);
     }
+    connect(real);
     real.wake();
   }
 

@@ -42,6 +42,8 @@ final class OpenTransport extends Source {
   final Loans loans = new Loans();
   private final Map<Chunk, Registered> registered = new HashMap<>();
   private final Deque<Chunk> spareScratch = new ArrayDeque<>();
+  private boolean hasScratch;
+  private @Nullable ByteBuffer refusedScratch;
   private @Nullable Throwable failure;
 
   OpenTransport(Transport transport) {
@@ -86,6 +88,7 @@ final class OpenTransport extends Source {
   BulkPath.@Nullable Registration registration(Chunk chunk, BulkPath path) throws IOException {
     Registered known = registered.get(chunk);
     if (known == null) {
+      reserveScratch(path);
       known = new Registered(chunk, path.register(chunk.view()));
       registered.put(chunk, known);
       chunk.addReleaseAction(known);
@@ -93,10 +96,41 @@ final class OpenTransport extends Source {
     return known.registration;
   }
 
-  /** Lends memory for a bulk payload that cannot go straight to its place, or has none. */
-  Chunk takeScratch() {
-    Chunk spare = spareScratch.poll();
-    return spare != null ? spare : new Chunk(ByteBuffer.allocateDirect(BulkPath.MAX_BYTES), 0);
+  /** Regions may use up all the memory that can be locked, and are then copied through this. */
+  void reserveScratch(BulkPath path) throws IOException {
+    if (!hasScratch) {
+      Chunk first = newScratch(path);
+      if (first != null) {
+        returnScratch(first);
+      }
+    }
+  }
+
+  /**
+   * Lends registered memory for a bulk payload that cannot go straight to its place, or has none.
+   */
+  Chunk takeScratch(BulkPath path) throws IOException {
+    Chunk scratch = spareScratch.isEmpty() ? newScratch(path) : spareScratch.pop();
+    if (scratch == null) {
+      throw new IOException(
+          "the provider cannot register a buffer for a payload. Raise the limit on locked memory"
+              + " (ulimit -l)");
+    }
+    return scratch;
+  }
+
+  private @Nullable Chunk newScratch(BulkPath path) throws IOException {
+    ByteBuffer memory =
+        refusedScratch != null ? refusedScratch : ByteBuffer.allocateDirect(BulkPath.MAX_BYTES);
+    BulkPath.Registration registration = path.register(memory.duplicate());
+    refusedScratch = registration == null ? memory : null;
+    if (registration == null) {
+      return null;
+    }
+    Chunk scratch = new Chunk(memory, 0);
+    registered.put(scratch, new Registered(scratch, registration));
+    hasScratch = true;
+    return scratch;
   }
 
   void returnScratch(Chunk scratch) {

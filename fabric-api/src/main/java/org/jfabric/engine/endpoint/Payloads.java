@@ -25,6 +25,10 @@ final class Payloads {
   private final Operations operations;
   private final @Nullable BulkPath path;
   private final int minBulkBytes;
+
+  /** A device pins what it registers, and a file may be far larger than memory. */
+  private final boolean pins;
+
   private boolean nextIsBulk;
   private @Nullable Operation sendingFor;
   private @Nullable Region sendingForPeer;
@@ -43,6 +47,7 @@ final class Payloads {
     this.transport = transport;
     this.operations = operations;
     path = wire.link().bulk();
+    pins = wire.link().oneSided() != null;
     minBulkBytes = path == null ? Integer.MAX_VALUE : Math.max(1, path.minBytes());
   }
 
@@ -113,12 +118,19 @@ final class Payloads {
 
   /** Returns null if the provider refuses the memory at this offset, or the link has broken. */
   BulkPath.@Nullable Registration registration(Region region, long offset) {
+    if (pins && region.isMappedFile()) {
+      return null;
+    }
     try {
       return transport.registration(region.chunkAt(offset), requireNonNull(path));
     } catch (IOException | RuntimeException | Error e) {
       wire.breakOutput(e);
       return null;
     }
+  }
+
+  void reserveScratch() throws IOException {
+    transport.reserveScratch(requireNonNull(path));
   }
 
   void onSent() {
@@ -149,7 +161,7 @@ final class Payloads {
 
   /** Has the bulk payload go to {@link #aside}. */
   void receiveAside(int length) throws IOException {
-    scratch = transport.takeScratch();
+    scratch = transport.takeScratch(requireNonNull(path));
     receive(scratch, 0, length);
   }
 
@@ -192,12 +204,6 @@ final class Payloads {
 
   private void receive(Chunk chunk, int index, int length) throws IOException {
     BulkPath bulk = requireNonNull(path);
-    BulkPath.Registration memory = transport.registration(chunk, bulk);
-    if (memory == null) {
-      throw new IOException(
-          "the provider cannot register a buffer for a payload. Raise the limit on locked memory"
-              + " (ulimit -l)");
-    }
-    bulk.receive(memory, index, length);
+    bulk.receive(requireNonNull(transport.registration(chunk, bulk)), index, length);
   }
 }

@@ -96,8 +96,6 @@ final class Receives {
     receive.region().copyFrom(receive.offset, frame, at, length);
     RemotePeer from = receive.from;
     long context = receive.context;
-    count(from, -1);
-    recent.removeFirst();
     completer.succeeded(
         OperationKind.RECEIVE,
         context,
@@ -106,6 +104,8 @@ final class Receives {
         length,
         Frame.has(flags, Frame.FLAG_EXTRA),
         data);
+    count(from, -1);
+    recent.removeFirst();
     return true;
   }
 
@@ -119,6 +119,9 @@ final class Receives {
       return 0;
     }
     Completions batch = completer.reserveInReadersBatch(count);
+    if (batch == null) {
+      completer.makeRoomForReceives(count); // Nothing may fail halfway through the run.
+    }
     int forAny = 0;
     long bytes = 0;
     for (int i = 0; i < count; i++) {
@@ -315,7 +318,7 @@ final class Receives {
           arrival.data,
           arrival.length,
           arrival.offerHandle);
-      held.removePulled(arrival);
+      held.removeKeepingCredit(arrival);
     }
   }
 

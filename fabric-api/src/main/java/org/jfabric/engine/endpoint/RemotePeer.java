@@ -8,6 +8,7 @@ import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.ControlLoop;
 import org.jfabric.engine.connect.Dial;
+import org.jfabric.engine.flow.Grant;
 import org.jfabric.engine.log.Flight;
 import org.jfabric.engine.queue.Notifier;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,11 @@ final class RemotePeer implements Notifier {
   /** The peer that this one turned out to be. */
   @Nullable RemotePeer sameAs;
 
+  /** Whether it has had a link, and whether all that was bound to it has ended. */
+  boolean wasLinked;
+
+  boolean finished;
+
   /** How operations end once it is leaving or gone. */
   Status endStatus = Status.OK;
 
@@ -56,6 +62,7 @@ final class RemotePeer implements Notifier {
   int held;
 
   long heldBytes;
+  long heldEagerBytes;
 
   /** Those of them that its credit does not cover. */
   int borrowed;
@@ -106,11 +113,13 @@ final class RemotePeer implements Notifier {
   void hold(int payloadBytes) {
     held++;
     heldBytes += payloadBytes;
+    heldEagerBytes += Grant.eagerCost(payloadBytes);
   }
 
   void release(int payloadBytes) {
     held--;
     heldBytes -= payloadBytes;
+    heldEagerBytes -= Grant.eagerCost(payloadBytes);
     forgetIfUnused();
   }
 

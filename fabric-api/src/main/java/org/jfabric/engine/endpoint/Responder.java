@@ -130,14 +130,16 @@ final class Responder {
       }
     }
     Region target = writeStatus == Status.OK ? region : null;
-    if (target != null) {
-      lender.onAccess(target, pieceOffset, pieceLength);
-    }
     if (bulkLength != 0) {
       payloads.checkBulkLength(bulkLength);
       if (target == null || !payloads.receiveInPlace(target, pieceOffset, bulkLength, true)) {
         payloads.receiveAside(bulkLength);
       }
+    }
+    if (target != null) {
+      lender.onAccess(target, pieceOffset, pieceLength);
+    }
+    if (bulkLength != 0) {
       return true;
     }
     if (target != null) {

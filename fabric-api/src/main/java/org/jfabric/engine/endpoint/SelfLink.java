@@ -6,15 +6,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The link from an endpoint to itself, which needs no provider. */
 final class SelfLink implements Link {
-  static final int BUFFER_BYTES = 256 * 1024;
+  private static final int BUFFER_BYTES = 256 * 1024;
 
   private final Wire wire;
-  private final ByteBuffer frames;
+  private final ByteBuffer frames = ByteBuffer.allocateDirect(BUFFER_BYTES);
   private int claimed;
 
-  SelfLink(Wire wire, ByteBuffer frames) {
+  SelfLink(Wire wire) {
     this.wire = wire;
-    this.frames = frames;
   }
 
   @Override

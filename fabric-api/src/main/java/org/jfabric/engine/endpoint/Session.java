@@ -297,7 +297,8 @@ final class Session {
     OperationQueue injected = peer.pending.messages;
     boolean more = !writer.blocked && holds == 0;
     while (more && !injected.isEmpty()) {
-      more = messages.sendFirst(injected);
+      // A payload that the peer has pulled holds an envelope until it is there.
+      more = outbound.hasEnvelope() ? messages.sendFirst(injected) : messages.sendPiece();
     }
     if (more && writer.begin(Frame.GOODBYE, 0, Frame.HEADER_BYTES) != null) {
       saidGoodbye = writer.commit();

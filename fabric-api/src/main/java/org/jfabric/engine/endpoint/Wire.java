@@ -35,6 +35,7 @@ final class Wire extends Source implements LinkContext {
   private final @Nullable SocketChannel socket;
   private @Nullable Link link;
   private @Nullable Session session;
+  private @Nullable Session ending;
   private @Nullable Throwable failure;
   private boolean takesInput = true;
   private boolean closed;
@@ -184,7 +185,7 @@ final class Wire extends Source implements LinkContext {
   @Override
   protected boolean service() {
     if (closed) {
-      return true;
+      return finishEnding();
     }
     Session current = requireNonNull(session);
     boolean done = false;
@@ -200,7 +201,16 @@ final class Wire extends Source implements LinkContext {
     for (int polls = 0; polls < DRAIN_POLLS && poll(); polls++) {
       reactor.noteMovement();
     }
-    current.onBroken(cause);
+    ending = current;
+    return finishEnding();
+  }
+
+  /** If this throws, the link stays scheduled, and the next poll tries again. */
+  private boolean finishEnding() {
+    if (ending != null) {
+      ending.onBroken(requireNonNull(failure));
+      ending = null;
+    }
     return true;
   }
 

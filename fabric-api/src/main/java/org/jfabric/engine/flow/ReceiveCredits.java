@@ -28,7 +28,12 @@ public final class ReceiveCredits {
     Violation.unless(envelopesLeft >= 0, "a message without credit");
   }
 
-  /** A negative count cancels an envelope that was paid ahead and will be owed again. */
+  /** Owes credit ahead of a match; negative counts cancel that, as the match comes to owe it. */
+  public void owe(int envelopes, int eagerBytes) {
+    envelopesOwed += envelopes;
+    eagerBytesOwed += eagerBytes;
+  }
+
   public void oweEnvelopes(int count) {
     envelopesOwed += count;
   }

@@ -20,7 +20,9 @@ public final class UnmatchedBudget {
   /** The sum of 1/n stays below this for any number of links. */
   private static final int SHARES = 16;
 
-  private final Grant most;
+  /** The limits for one peer. */
+  public final Grant most;
+
   private final long total;
   private long free;
   private int links;
@@ -53,16 +55,19 @@ public final class UnmatchedBudget {
     links--;
   }
 
-  /** Returns whether a link may borrow up to this much. The last quarter is kept for new links. */
-  public boolean mayBorrow(Grant grant, int messages, long eagerBytes) {
-    return messages <= most.envelopes() - grant.envelopes()
-        && eagerBytes <= most.eagerBytes() - grant.eagerBytes()
-        && free > total / 4;
+  /** Returns how many envelopes can be borrowed. The last quarter is kept for new links. */
+  public long spareMessages() {
+    return Math.max(0, free - total / 4) / ENVELOPE_BYTES;
   }
 
-  /** Counts a held message that no link's grant covers, or with -1 its end. */
-  public void charge(int messages, int payloadBytes) {
-    free -= messages * (ENVELOPE_BYTES + (long) ROUNDING * Grant.eagerCost(payloadBytes));
+  /** Returns the payload that can be borrowed on top of these envelopes. */
+  public long spareBytesBeside(int messages) {
+    return Math.max(0, free - total / 4 - (long) messages * ENVELOPE_BYTES) / ROUNDING;
+  }
+
+  /** Counts held messages that no link's grant covers; negative counts pay them back. */
+  public void lend(int messages, long eagerBytes) {
+    free -= (long) messages * ENVELOPE_BYTES + eagerBytes * ROUNDING;
   }
 
   private static long cost(Grant grant) {

@@ -18,7 +18,14 @@ public final class Log {
     try {
       LOG.log(level, message, cause);
     } catch (RuntimeException | Error e) {
+      print(message, cause);
+    }
+  }
+
+  private static void print(String message, @Nullable Throwable cause) {
+    try {
       System.err.println("jfabric: " + message + (cause == null ? "" : " " + cause));
+    } catch (RuntimeException | Error e) { // With no heap left, nothing can be said.
     }
   }
 }

@@ -18,9 +18,6 @@ public final class Arrival {
   public long length;
   public int offerHandle;
 
-  /** Whether its sender's credit covers it; if not, the endpoint's budget does. */
-  public boolean holdsCredit;
-
   public byte[] payload = NO_PAYLOAD;
 
   Arrival(int id) {

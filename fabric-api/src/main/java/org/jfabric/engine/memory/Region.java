@@ -193,6 +193,10 @@ public final class Region extends RegionAccessors {
     return (rights & 1 << access.ordinal()) != 0;
   }
 
+  public boolean isMappedFile() {
+    return storage.origin == Storage.Origin.MAPPED;
+  }
+
   public boolean countsRemoteWrites() {
     return remoteWrites != null;
   }
@@ -336,8 +340,17 @@ public final class Region extends RegionAccessors {
       }
       CompletableFuture<Void> future = next.whenReleased;
       if (future != null) {
-        RELEASES.execute(() -> future.complete(null));
+        announce(future);
       }
+    }
+  }
+
+  private void announce(CompletableFuture<Void> released) {
+    Runnable task = () -> released.complete(null);
+    try {
+      RELEASES.execute(task);
+    } catch (OutOfMemoryError noThread) {
+      owner.lastResort.execute(task);
     }
   }
 

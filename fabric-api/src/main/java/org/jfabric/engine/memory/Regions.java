@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jfabric.api.Access;
 import org.jfabric.api.Backing;
@@ -29,6 +30,10 @@ public final class Regions {
   final DomainLock lock;
   final KeyTable keys = new KeyTable(RANDOM.nextLong());
   final Consumer<Region> onRecall;
+
+  /** A thread that exists already, for when no other can be started. */
+  final Executor lastResort;
+
   private final Allocator allocator = new Allocator();
   private boolean closed;
 
@@ -36,7 +41,8 @@ public final class Regions {
    * The listener hears, under the lock, of a region that peers hold, when it closes or gets a
    * counter.
    */
-  public Regions(DomainLock lock, Consumer<Region> onRecall) {
+  public Regions(DomainLock lock, Consumer<Region> onRecall, Executor lastResort) {
+    this.lastResort = lastResort;
     this.lock = lock;
     this.onRecall = onRecall;
   }

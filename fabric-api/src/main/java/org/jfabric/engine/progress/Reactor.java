@@ -57,9 +57,9 @@ public final class Reactor {
   }
 
   public void addLink(Source link) {
+    hot.add(link);
     link.place = Source.Place.HOT;
     link.recentlyActive = true;
-    hot.add(link);
     nudge();
   }
 
@@ -85,8 +85,8 @@ public final class Reactor {
   /** Has the link serviced by the next poll, and wakes a sleeper to make one. */
   public void schedule(Source link) {
     if (!link.scheduled) {
-      link.scheduled = true;
       backlog.add(link);
+      link.scheduled = true;
       heat(link);
       nudge();
     }
@@ -96,9 +96,9 @@ public final class Reactor {
   public void heat(Source link) {
     link.recentlyActive = true;
     if (link.place == Source.Place.COLD) {
+      hot.add(link);
       link.place = Source.Place.HOT;
       coldCount--;
-      hot.add(link);
     }
   }
 

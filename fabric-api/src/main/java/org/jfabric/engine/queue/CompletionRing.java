@@ -56,6 +56,12 @@ final class CompletionRing {
     size++;
   }
 
+  void makeRoom(int count) {
+    while (size + count > sources.length) {
+      grow();
+    }
+  }
+
   Peer oldestSource() {
     return sources[head];
   }
@@ -82,7 +88,7 @@ final class CompletionRing {
     return kind;
   }
 
-  /** Doubles a full ring, moving the part that had wrapped around to behind the rest. */
+  /** Doubles the ring, moving the part that had wrapped around to behind the rest. */
   private void grow() {
     int old = sources.length;
     long[] moreWords = Arrays.copyOf(words, 2 * old * WORDS);

@@ -84,6 +84,11 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     return batch;
   }
 
+  /** Makes sure that this many completions can be added without allocating. */
+  public void makeRoom(int count) {
+    ring.makeRoom(count);
+  }
+
   /** Returns the unread completions of sends and one-sided operations. */
   public int unreadSends() {
     return unreadSends;

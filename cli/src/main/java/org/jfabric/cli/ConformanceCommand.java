@@ -147,6 +147,7 @@ final class ConformanceCommand implements Callable<Integer> {
             name, full, (int) slowdown, Duration.ofSeconds(patience), plugins.fullClasspath());
     try (Kit kit = other == null ? Kit.onThisHost(settings) : Kit.between(settings, other);
         Progress progress = Progress.of(name, ids.size())) {
+      kit.startAhead(ids);
       for (String id : ids) {
         progress.begin(id);
         Result result = kit.run(id);

@@ -5,9 +5,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.jfabric.conformance.rules.Catalog;
 import org.jfabric.conformance.run.Host;
 import org.jfabric.conformance.run.Supervisor;
@@ -23,7 +26,11 @@ public final class Kit implements AutoCloseable {
   private final Settings settings;
   private final Supervisor supervisor;
 
-  private Kit(Settings settings, Supervisor supervisor) {
+  private final boolean onOneHost;
+  private final Map<String, CompletableFuture<Result>> ahead = new HashMap<>();
+
+  private Kit(Settings settings, boolean onOneHost, Supervisor supervisor) {
+    this.onOneHost = onOneHost;
     this.settings = settings;
     this.supervisor = supervisor;
   }
@@ -31,14 +38,15 @@ public final class Kit implements AutoCloseable {
   /** Returns a kit with both sides on this host, on loopback. */
   public static Kit onThisHost(Settings settings) {
     Host host = new ThisHost(settings.classpath(), "127.0.0.1", UUID.randomUUID().toString());
-    return new Kit(settings, new Supervisor(settings.provider(), settings.figures(), host, host));
+    return new Kit(
+        settings, true, new Supervisor(settings.provider(), settings.figures(), host, host));
   }
 
   /** Returns a kit whose far side is on another host. */
   public static Kit between(Settings settings, OtherHost other) {
     Host here = new ThisHost(settings.classpath(), other.localAddress(), null);
     return new Kit(
-        settings, new Supervisor(settings.provider(), settings.figures(), here, other.host));
+        settings, false, new Supervisor(settings.provider(), settings.figures(), here, other.host));
   }
 
   /**
@@ -91,8 +99,32 @@ public final class Kit implements AutoCloseable {
     return required().contains(provider.strip().toLowerCase(Locale.ROOT));
   }
 
+  /**
+   * Starts those of the rules that mostly wait, on JVMs of their own, for {@link #run} to collect.
+   * Between two hosts it does nothing.
+   */
+  public void startAhead(List<String> ids) {
+    for (String id : ids) {
+      if (onOneHost && Catalog.waits(id)) {
+        ahead.put(
+            id,
+            CompletableFuture.supplyAsync(
+                () -> {
+                  try (Kit own = onThisHost(settings)) {
+                    return own.run(id);
+                  }
+                },
+                task -> new Thread(task, "jfabric-kit").start()));
+      }
+    }
+  }
+
   /** Runs one rule. */
   public Result run(String id) {
+    CompletableFuture<Result> started = ahead.remove(id);
+    if (started != null) {
+      return started.join();
+    }
     String title = title(id);
     long start = System.nanoTime();
     Supervisor.Verdict verdict;

@@ -36,6 +36,7 @@ public abstract class ProviderConformance {
     assumeUsable(provider);
     List<String> ids = Kit.select(List.of(System.getProperty("jfabric.rule", "")));
     Kit kit = Kit.onThisHost(Settings.of(provider).withFull(Boolean.getBoolean("jfabric.full")));
+    kit.startAhead(ids);
     return ids.stream()
         .map(id -> DynamicTest.dynamicTest(id + " " + Kit.title(id), () -> check(kit.run(id))))
         .onClose(kit::close);

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Map;
@@ -63,8 +64,8 @@ class UcxProviderTest {
     try (Domain domain = Fabric.open("ucx")) {
       assertThat(TwoEndpoints.link(domain).status(0)).isEqualTo(Status.OK);
       assertThat(Sets.difference(listeners(), before))
-          .as("two of the engine's and two of UCX's, on 127.0.0.1")
-          .hasSize(4)
+          .as("two of the engine's, and over tcp two of UCX's, on 127.0.0.1")
+          .hasSize("sm".equals(System.getenv("UCX_TLS")) ? 2 : 4)
           .allMatch(place -> place.startsWith("0100007F:"));
     }
   }
@@ -73,7 +74,10 @@ class UcxProviderTest {
   private static Set<String> listeners() throws IOException {
     Set<String> own = new HashSet<>();
     for (File descriptor : new File("/proc/self/fd").listFiles()) {
-      own.add(descriptor.getCanonicalFile().getName());
+      try {
+        own.add(Files.readSymbolicLink(descriptor.toPath()).toString());
+      } catch (NoSuchFileException closed) { // The listing had one of its own.
+      }
     }
     Set<String> places = new HashSet<>();
     for (File table :

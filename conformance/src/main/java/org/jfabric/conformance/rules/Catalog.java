@@ -59,6 +59,10 @@ public final class Catalog {
     return method(id).getAnnotation(Rule.class).venue();
   }
 
+  public static boolean waits(String id) {
+    return method(id).getAnnotation(Rule.class).waits();
+  }
+
   public static Script script(String id) throws ReflectiveOperationException {
     return (Script) method(id).invoke(null);
   }

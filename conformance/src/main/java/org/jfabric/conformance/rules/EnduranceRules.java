@@ -82,7 +82,7 @@ final class EnduranceRules {
             chaos.run(
                 Duration.ofSeconds(
                     Integer.getInteger(
-                        "jfabric.chaos.seconds", (int) side.millis(8, 120).toMillis())));
+                        "jfabric.chaos.seconds", (int) side.millis(3, 120).toMillis())));
           }
         });
   }

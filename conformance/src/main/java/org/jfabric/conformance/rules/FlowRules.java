@@ -180,7 +180,7 @@ final class FlowRules {
         });
   }
 
-  @Rule("FLOW-8")
+  @Rule(value = "FLOW-8", waits = true)
   static Script aPausedPeerMeansBackPressureAndNotFailure() {
     int size = 4096;
     UnaryOperator<EndpointOptions> impatient =

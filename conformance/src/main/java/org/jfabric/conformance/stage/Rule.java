@@ -15,4 +15,7 @@ public @interface Rule {
   String value();
 
   Venue venue() default Venue.ANYWHERE;
+
+  /** Whether it mostly waits, so that other rules can run meanwhile. */
+  boolean waits() default false;
 }

@@ -20,6 +20,7 @@ import org.openucx.jucx.ucp.UcpEndpoint;
 import org.openucx.jucx.ucp.UcpEndpointParams;
 import org.openucx.jucx.ucp.UcpParams;
 import org.openucx.jucx.ucp.UcpRequest;
+import org.openucx.jucx.ucp.UcpRequestParams;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
 
@@ -35,6 +36,10 @@ public final class RawJucx {
   private final UcpWorker worker =
       new UcpContext(new UcpParams().requestTagFeature()).newWorker(new UcpWorkerParams());
   private final Deque<UcpRequest> outstanding = new ArrayDeque<>();
+
+  /** UCX 1.13 refuses jucx's number for memory of unknown type. */
+  private final UcpRequestParams hostMemory = new UcpRequestParams().setMemoryType(0);
+
   private final boolean isServer;
   private final int size;
   private final ByteBuffer buffers;
@@ -139,11 +144,11 @@ public final class RawJucx {
   }
 
   private void send(int bytes) {
-    outstanding.add(endpoint.sendTaggedNonBlocking(out, bytes, TAG, null));
+    outstanding.add(endpoint.sendTaggedNonBlocking(out, bytes, TAG, null, hostMemory));
   }
 
   private void receive(int bytes) {
-    outstanding.add(worker.recvTaggedNonBlocking(in, bytes, TAG, -1, null));
+    outstanding.add(worker.recvTaggedNonBlocking(in, bytes, TAG, -1, null, hostMemory));
   }
 
   private void drain() throws Exception {

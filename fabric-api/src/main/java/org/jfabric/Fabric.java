@@ -2,12 +2,14 @@ package org.jfabric;
 
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jfabric.api.Domain;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.Hints;
 import org.jfabric.api.Info;
 import org.jfabric.engine.Discovery;
 import org.jfabric.engine.EngineDomain;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.spi.Provider;
 
 /**
@@ -28,18 +30,30 @@ public final class Fabric {
   }
 
   /**
-   * Opens a domain of the best usable provider.
+   * Opens a domain whose endpoints take the best provider for each peer: shared memory where the
+   * two can share it, and otherwise the network of the highest rank that reaches it. Its name is
+   * "auto".
    *
-   * @throws FabricException if there is none
+   * @throws FabricException if no provider is usable
    */
   public static Domain open() {
-    return open(
-        Discovery.best()
-            .or(() -> Discovery.find(name -> true).stream().findFirst())
-            .orElseThrow(
-                () ->
-                    new FabricException(
-                        "There is no provider. Add org.jfabric:provider-tcp to the class path.")));
+    return open(Discovery.unprobed());
+  }
+
+  /** As {@link #open()}, choosing among these providers alone. */
+  public static Domain open(List<Provider> providers) {
+    List<Carrier> carriers = Discovery.carriers(providers);
+    if (carriers.stream().noneMatch(carrier -> carrier.flaw().isEmpty())) {
+      throw new FabricException(
+          carriers.stream()
+              .map(carrier -> carrier.name + " is not usable: " + carrier.flaw() + ". ")
+              .collect(
+                  Collectors.joining(
+                      "",
+                      "There is no provider. ",
+                      "Add org.jfabric:provider-tcp to the class path.")));
+    }
+    return new EngineDomain(carriers, Discovery.describe(carriers));
   }
 
   /** Opens a domain of a provider that discovery returned. */
@@ -48,13 +62,13 @@ public final class Fabric {
   }
 
   /**
-   * Opens a domain of the provider of that name, in any case.
+   * Opens a domain of the provider of that name, in any case; "auto" is {@link #open()}.
    *
    * @throws IllegalArgumentException if there is no such provider
    * @throws FabricException if it is not usable here
    */
   public static Domain open(String name) {
-    return open(find(name));
+    return name.strip().equalsIgnoreCase(Carrier.AUTO) ? open() : open(find(name));
   }
 
   /** Opens a domain of a provider that the caller made, such as one wrapped around another. */
@@ -93,7 +107,8 @@ public final class Fabric {
   }
 
   private static Domain open(Discovery.Found found) {
-    return new EngineDomain(usable(found), found.info());
+    return new EngineDomain(
+        List.of(new Carrier(found.info().name(), usable(found), () -> "")), found.info());
   }
 
   private static Provider usable(Discovery.Found found) {

@@ -157,8 +157,8 @@ class CommandTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "pingpong --provider udp | Choose one of tcp, shm",
-        "info --provider udp | Choose one of tcp, shm",
+        "pingpong --provider udp | tcp, shm",
+        "info --provider udp | tcp, shm",
         "pingpong --connect nonsense | HOST:PORT",
         "pingpong --listen 7000 | HOST:PORT",
         "pingpong --size -1 | from 0 to 1GiB",

@@ -9,6 +9,10 @@ import java.util.Objects;
  * the read returned. For one thread at a time.
  */
 public final class Completions {
+  /** The highest offset or claim that a completion can hold. */
+  public static final long MAX_PLACE = (1L << 46) - 1;
+
+  private static final int PLACE_SHIFT = 17;
   private static final OperationKind[] KINDS = OperationKind.values();
   private static final Status[] STATUSES = Status.values();
   private static final int CONTEXT = 0;
@@ -53,6 +57,19 @@ public final class Completions {
     return hasErrors;
   }
 
+  /**
+   * For a program that ends at its first error.
+   *
+   * @throws FabricException with the first error in the batch, if it has any
+   */
+  public void throwIfAnyFailed() {
+    for (int i = 0; hasErrors && i < size; i++) {
+      if (status(i) != Status.OK) {
+        throw new FabricException(describe(i));
+      }
+    }
+  }
+
   /** Returns how the operation ended. */
   public Status status(int index) {
     return STATUSES[(int) word(index, OUTCOME) >> 8 & 0xff];
@@ -83,7 +100,10 @@ public final class Completions {
     return word(index, TAG);
   }
 
-  /** Returns the bytes moved; the message's whole length if truncated; 0 after other errors. */
+  /**
+   * Returns the bytes moved; the message's whole length if truncated or claimed; 0 after other
+   * errors, except the space used in a buffer for many messages.
+   */
   public long length(int index) {
     return word(index, LENGTH);
   }
@@ -96,6 +116,26 @@ public final class Completions {
   /** Returns the 64 bits that the peer sent along; 0 if it sent none. */
   public long data(int index) {
     return hasData(index) ? word(index, DATA) : 0;
+  }
+
+  /** Returns where in its region a {@link OperationKind#MESSAGE} lies. */
+  public long offset(int index) {
+    return place(index, kind(index) == OperationKind.MESSAGE, "offset");
+  }
+
+  /**
+   * Returns what a successful {@link OperationKind#CLAIM} gives {@link Endpoint#receiveClaimed}.
+   */
+  public long claim(int index) {
+    return place(index, kind(index) == OperationKind.CLAIM && status(index) == Status.OK, "claim");
+  }
+
+  private long place(int index, boolean hasOne, String what) {
+    if (!hasOne) {
+      throw new IllegalStateException(
+          describe(index) + " has no " + what + ". Check kind() and status() first.");
+    }
+    return word(index, OUTCOME) >>> PLACE_SHIFT;
   }
 
   /** Returns the value that an atomic on an int or a long found. */
@@ -162,6 +202,13 @@ public final class Completions {
       hasErrors = true;
     }
     size = index + 1;
+  }
+
+  /**
+   * Gives the last completion its offset or claim. For implementations of {@link CompletionQueue}.
+   */
+  public void placeLast(long place) {
+    words[checked(size - 1) * WORDS + OUTCOME] |= place << PLACE_SHIFT;
   }
 
   private long word(int index, int field) {

@@ -2,6 +2,7 @@ package org.jfabric.api;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CheckReturnValue;
+import java.util.Optional;
 
 /**
  * Reliable, ordered communication with any number of peers. Any thread may use it, and no post
@@ -109,6 +110,54 @@ public interface Endpoint extends AutoCloseable {
 
   /** Receives one tagged message, filling the pieces in order. */
   PostResult receiveTagged(Peer from, Pieces pieces, long tag, long ignoreMask, long context);
+
+  /**
+   * Posts one buffer for many untagged messages, which it takes back to back at multiples of 8
+   * bytes. Each gives a {@link OperationKind#MESSAGE} completion with this context and its {@link
+   * Completions#offset}. After the last of them, the buffer itself completes once, as a {@link
+   * OperationKind#RECEIVE} whose length is the space used.
+   *
+   * <p>It ends when less than {@code leastFree} is left, when the next message does not fit (which
+   * goes to the next receive), after {@link EndpointOptions#UNREAD_COMPLETIONS} messages, or when
+   * it is cancelled. Only a first message that is longer than the whole buffer is truncated.
+   */
+  PostResult receiveMany(
+      Peer from, MemoryRegion region, long offset, long length, long leastFree, long context);
+
+  /** As {@link #receiveMany}, for tagged messages. */
+  PostResult receiveManyTagged(
+      Peer from,
+      MemoryRegion region,
+      long offset,
+      long length,
+      long leastFree,
+      long tag,
+      long ignoreMask,
+      long context);
+
+  /** Describes the untagged message that a receive would take now, and leaves it there. */
+  Optional<Envelope> peek(Peer from);
+
+  /** As {@link #peek}, for a tagged message. */
+  Optional<Envelope> peekTagged(Peer from, long tag, long ignoreMask);
+
+  /**
+   * Matches as a receive does, but only reserves the message. Its {@link OperationKind#CLAIM}
+   * completion has the message's length, and a {@link Completions#claim} for {@link
+   * #receiveClaimed}.
+   */
+  PostResult claim(Peer from, long context);
+
+  /** As {@link #claim}, for a tagged message. */
+  PostResult claimTagged(Peer from, long tag, long ignoreMask, long context);
+
+  /**
+   * Gives a claimed message its buffer; an empty one discards it, as truncated.
+   *
+   * @throws IllegalArgumentException if the claim is not this endpoint's, or has been used
+   */
+  PostResult receiveClaimed(
+      long claim, MemoryRegion region, long offset, long length, long context);
 
   /** Copies from a peer's region into a local one. */
   PostResult read(
@@ -233,6 +282,14 @@ public interface Endpoint extends AutoCloseable {
    */
   @CanIgnoreReturnValue
   boolean cancel(long context);
+
+  /**
+   * Ends every operation with this context now, so that its memory is the caller's when this
+   * returns. One that has started cannot be stopped alone: its peer's link is dropped, and all that
+   * is bound to that peer completes as cancelled. Returns whether there was any.
+   */
+  @CanIgnoreReturnValue
+  boolean abort(long context);
 
   /**
    * Completes what is outstanding as cancelled, and waits up to {@link EndpointOptions#LINGER} for

@@ -1,5 +1,7 @@
 package org.jfabric.api;
 
+import java.util.Optional;
+
 /**
  * Another endpoint, as one endpoint knows it: from {@link AddressVector#insert}, or as the source
  * of a completion. A peer that has failed or closed stays so; insert its address again for a new
@@ -26,4 +28,11 @@ public interface Peer {
 
   /** Returns the address that was inserted, or the peer's own once it has answered. */
   Address address();
+
+  /**
+   * Returns the provider over which it is or was linked, or "self"; empty until there is a link.
+   */
+  default Optional<String> provider() {
+    return Optional.empty();
+  }
 }

@@ -20,6 +20,22 @@ public enum PostResult {
     return this == ACCEPTED;
   }
 
+  /**
+   * For a program that never has enough outstanding to be refused.
+   *
+   * @throws IllegalStateException if it was refused
+   */
+  public void orThrow() {
+    if (!accepted()) {
+      throw new IllegalStateException(
+          "The post was refused with "
+              + this
+              + ". Read completions and post again, or raise the option "
+              + limit().orElseThrow()
+              + ".");
+    }
+  }
+
   /** Returns the option whose limit a refusal has met. */
   public Optional<Option<Integer>> limit() {
     return switch (this) {

@@ -2,9 +2,11 @@ package org.jfabric.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -12,7 +14,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -22,7 +23,9 @@ import java.util.regex.Pattern;
 import org.jfabric.api.Capability;
 import org.jfabric.api.Info;
 import org.jfabric.api.Option;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
+import org.jfabric.engine.log.Log;
 import org.jfabric.spi.Provider;
 import org.jspecify.annotations.Nullable;
 
@@ -55,14 +58,47 @@ public final class Discovery {
     return found;
   }
 
-  /** Returns the best usable provider. Those below it are not probed, which may load a library. */
-  public static Optional<Found> best() {
-    List<Provider> providers = load(new ArrayList<>());
-    providers.sort(Comparator.comparing(Discovery::rankOf).reversed());
-    return providers.stream()
-        .map(Discovery::probe)
-        .filter(found -> found.info.available())
-        .findFirst();
+  /** Returns the providers unprobed, since a probe may load a library. */
+  public static List<Provider> unprobed() {
+    return load(new ArrayList<>());
+  }
+
+  /**
+   * Returns the providers in the order in which a link tries them: those for this host alone, and
+   * then the others, each by rank. One that cannot even describe itself is left out.
+   */
+  public static List<Carrier> carriers(List<Provider> providers) {
+    List<Carrier> carriers = new ArrayList<>();
+    for (Provider provider : providers) {
+      try {
+        if (NAME.matcher(provider.name()).matches()) {
+          carriers.add(
+              new Carrier(
+                  provider.name(),
+                  provider,
+                  () -> CharMatcher.is('.').trimTrailingFrom(probe(provider).info.reason())));
+        }
+      } catch (RuntimeException | LinkageError e) {
+        Log.write(Level.WARNING, nameOf(provider) + " is broken, and is left out.", e);
+      }
+    }
+    carriers.sort(
+        Comparator.comparing((Carrier carrier) -> carrier.reachesOtherHosts)
+            .thenComparing(carrier -> rankOf(carrier.provider), Comparator.reverseOrder()));
+    return carriers;
+  }
+
+  /** Describes a domain that has several carriers. */
+  public static Info describe(List<Carrier> carriers) {
+    return new Info(
+        Carrier.AUTO,
+        true,
+        "",
+        carriers.stream().anyMatch(carrier -> carrier.reachesOtherHosts)
+            ? Sets.union(OF_THE_ENGINE, Set.of(Capability.REMOTE_HOSTS))
+            : OF_THE_ENGINE,
+        carriers.stream().map(carrier -> carrier.name).toList(),
+        List.of());
   }
 
   /** Returns the providers, and adds those that cannot be loaded to the list. */

@@ -22,6 +22,7 @@ import org.jfabric.api.EventQueue;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.Info;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.ControlLoop;
 import org.jfabric.engine.connect.Listener;
@@ -36,11 +37,10 @@ import org.jfabric.engine.progress.Waits;
 import org.jfabric.engine.queue.EngineCounter;
 import org.jfabric.engine.queue.EngineEventQueue;
 import org.jfabric.engine.queue.EngineQueue;
-import org.jfabric.spi.Provider;
 
 /** A domain: it opens its children, and closes them in an order that loses nothing. */
 public final class EngineDomain implements Domain {
-  private final Provider provider;
+  private final List<Carrier> carriers;
   private final Info info;
   private final DomainLock lock = new DomainLock();
   private final DomainParts parts;
@@ -50,8 +50,8 @@ public final class EngineDomain implements Domain {
   private final Set<EngineEventQueue> eventQueues = new HashSet<>();
   private boolean closed;
 
-  public EngineDomain(Provider provider, Info info) {
-    this.provider = provider;
+  public EngineDomain(List<Carrier> carriers, Info info) {
+    this.carriers = carriers;
     this.info = info;
     Reactor reactor = null;
     try {
@@ -138,7 +138,7 @@ public final class EngineDomain implements Domain {
             EngineEndpoint endpoint =
                 EngineEndpoint.open(
                     parts,
-                    provider,
+                    carriers,
                     listener,
                     secret,
                     options,

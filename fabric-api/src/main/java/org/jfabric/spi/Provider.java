@@ -16,7 +16,10 @@ public interface Provider {
   /** Returns a lower-case letter, then up to 31 lower-case letters, digits and hyphens. */
   String name();
 
-  /** Returns its place in discovery, highest first. tcp has 100 and shm 50. */
+  /**
+   * Returns its place in discovery and among networks, highest first: verbs has 150, tcp 100, shm
+   * 50 and ucx 30.
+   */
   int rank();
 
   /**

@@ -38,7 +38,7 @@ public final class VerbsProvider implements Provider {
 
   @Override
   public int rank() {
-    return 40;
+    return 150;
   }
 
   @Override

@@ -22,6 +22,7 @@ public final class Catalog {
           BulkRules.class,
           LeaseRules.class,
           MessageRules.class,
+          UnknownLengthRules.class,
           QueueRules.class,
           FlowRules.class,
           ConnectionRules.class,

@@ -420,6 +420,34 @@ final class MessageRules {
         });
   }
 
+  @Rule("MSG-12")
+  static Script anAbortEndsEvenAnOperationThatHasStarted() {
+    return Script.pair(
+        side -> {
+          Node node = side.link();
+          MemoryRegion region = node.domain.allocate(1 << 20);
+          long unmatched = node.receive(region, 8, 1);
+          assertTrue(node.endpoint.abort(unmatched));
+          node.ends(unmatched, Status.CANCELLED);
+          assertFalse(node.endpoint.abort(unmatched));
+          node.greet();
+          long bystander = node.receive(region, 8, 1);
+          long offered = node.send(region, 1 << 20, 1);
+          node.staysOutstanding(offered);
+          assertFalse(node.endpoint.cancel(offered));
+          assertTrue(node.endpoint.abort(offered));
+          region.close();
+          assertTrue(region.released().isDone(), "An aborted operation still holds its region");
+          node.ends(offered, Status.CANCELLED);
+          node.ends(bystander, Status.CANCELLED);
+        },
+        side -> {
+          Node node = side.link();
+          node.greet();
+          node.ends(node.receive(node.domain.allocate(8), 8, 2), Status.PEER_FAILED);
+        });
+  }
+
   @Rule("MSG-11")
   static Script sendsLeaveAlthoughTheSenderNeverPolls() {
     int[] sizes = {8, 8, 8, 5000, 3 << 20};

@@ -5,7 +5,7 @@ import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
 
-/** One completion, copied out of its batch. */
+/** One completion, copied out of its batch. The place is its offset or its claim. */
 public record Done(
     OperationKind kind,
     Status status,
@@ -16,7 +16,8 @@ public record Done(
     long length,
     boolean hasData,
     long data,
-    long fetched) {
+    long fetched,
+    long place) {
   public static Done of(Completions batch, int i) {
     boolean fetched = batch.kind(i) == OperationKind.FETCH && batch.status(i) == Status.OK;
     return new Done(
@@ -29,6 +30,11 @@ public record Done(
         batch.length(i),
         batch.hasData(i),
         batch.data(i),
-        fetched ? batch.fetchedLong(i) : 0);
+        fetched ? batch.fetchedLong(i) : 0,
+        batch.kind(i) == OperationKind.MESSAGE
+            ? batch.offset(i)
+            : batch.kind(i) == OperationKind.CLAIM && batch.status(i) == Status.OK
+                ? batch.claim(i)
+                : 0);
   }
 }

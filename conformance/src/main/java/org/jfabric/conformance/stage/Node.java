@@ -25,6 +25,7 @@ import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.PostResult;
 import org.jfabric.api.RemoteKey;
@@ -191,7 +192,10 @@ public final class Node implements AutoCloseable {
     return done;
   }
 
-  /** Waits for a completion with no context: a failed inject's, or that of a peer's write. */
+  /**
+   * Waits for a completion that ends no post: of a failed inject, a peer's write or one of many
+   * messages.
+   */
   public Done awaitUnasked() {
     while (unasked.isEmpty()) {
       read(Duration.ofSeconds(1));
@@ -225,7 +229,12 @@ public final class Node implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       side.pulse();
       Done done = Done.of(batch, i);
-      if (done.context() == 0) {
+      if (done.kind() == OperationKind.MESSAGE) {
+        assertTrue(
+            isOutstanding(done.context()),
+            () -> "A message came after its buffer had ended: " + done);
+        unasked.add(done);
+      } else if (done.context() == 0) {
         unasked.add(done);
       } else {
         assertTrue(

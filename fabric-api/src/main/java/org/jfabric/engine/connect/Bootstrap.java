@@ -32,7 +32,7 @@ public final class Bootstrap {
   final EndpointOptions options;
   final Secret secret;
   final Identity identity;
-  final boolean usesSocket;
+  final List<Carrier> carriers;
   final Switchboard switchboard;
   final AtomicLong rejected = new AtomicLong();
   final Set<Handshake> handshakes = new HashSet<>();
@@ -55,15 +55,20 @@ public final class Bootstrap {
       Listener listener,
       EndpointOptions options,
       Secret secret,
-      boolean usesSocket,
+      List<Carrier> carriers,
       Switchboard switchboard) {
     this.loop = loop;
     this.listener = listener;
     this.options = options;
     this.secret = secret;
-    this.usesSocket = usesSocket;
+    this.carriers = carriers;
     this.switchboard = switchboard;
-    this.identity = new Identity(listener.address());
+    this.identity =
+        new Identity(
+            listener.address(),
+            Hosts.MACHINE,
+            carriers.stream().map(carrier -> carrier.name).toList(),
+            false);
   }
 
   public void listen() {

@@ -53,7 +53,9 @@ final class ControlChannel {
     /** Dialer, then acceptor: its grant, and the name of its end of the link. */
     NAME,
     /** Dialer: its end has connected. */
-    READY
+    READY,
+    /** Acceptor: the frame of a trial has come. */
+    HEARD
   }
 
   interface Listener {

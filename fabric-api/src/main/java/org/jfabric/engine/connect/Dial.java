@@ -1,5 +1,7 @@
 package org.jfabric.engine.connect;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -20,6 +22,7 @@ public final class Dial {
   private ControlLoop.@Nullable Timer deadline;
   private @Nullable Outbound attempt;
   private String lastCause = "it did not answer";
+  private @Nullable CarrierChoice choice;
   private long incarnation;
   private int attempts;
   private boolean over;
@@ -73,24 +76,31 @@ public final class Dial {
 
   /** Returns whether the endpoint that answered is the one wanted, and ends the dial if not. */
   boolean accepts(Identity remote) {
-    String provider = remote.address().provider();
+    if (choice == null) {
+      choice = new CarrierChoice(bootstrap.carriers, bootstrap.identity, remote);
+    }
     if (incarnation != 0 && incarnation != remote.incarnation()) {
       fail(
           Status.UNREACHABLE,
           "that endpoint is gone, and a later one has its port. Insert the new one's address");
-    } else if (!provider.equals(bootstrap.identity.address().provider())) {
+    } else if (choice.isEmpty()) {
       fail(
           Status.REJECTED,
           "it uses the provider "
-              + provider
+              + String.join(" or ", remote.carriers())
               + " and this side "
-              + bootstrap.identity.address().provider()
+              + String.join(" or ", bootstrap.identity.carriers())
               + ". Use the same one on both sides");
     } else if (!caller.onAnswer(remote)) {
       stop();
     }
     incarnation = remote.incarnation();
     return !over;
+  }
+
+  /** For after {@link #accepts}. */
+  CarrierChoice choice() {
+    return requireNonNull(choice);
   }
 
   /** An endpoint listens before it has an address, so an exact address that refuses is dead. */

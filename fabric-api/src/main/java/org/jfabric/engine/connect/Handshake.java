@@ -10,6 +10,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.security.MessageDigest;
+import java.util.function.Consumer;
 import org.jfabric.api.EndpointOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * liveness and a paused peer is not taken for dead.
  *
  * <pre>
- * dialer    HELLO             PROOF           REQUEST          [JOIN] NAME        READY
- * acceptor         CHALLENGE         WELCOME           ACCEPT               NAME
+ * dialer    HELLO             PROOF           REQUEST          [JOIN] NAME       [frame]         READY
+ * acceptor         CHALLENGE         WELCOME           ACCEPT               NAME         [HEARD]
  * </pre>
  */
 abstract class Handshake implements ControlChannel.Listener {
@@ -85,15 +86,23 @@ abstract class Handshake implements ControlChannel.Listener {
   }
 
   /** Opens this end of the link, and returns its name. */
-  final byte[] openLink(boolean dialer, @Nullable SocketChannel socket) throws IOException {
-    attachment = bootstrap.switchboard.open(remote(), dialer, socket);
+  final byte[] openLink(Carrier carrier, boolean dialer, @Nullable SocketChannel socket)
+      throws IOException {
+    attachment = bootstrap.switchboard.open(remote(), carrier, dialer, socket);
     return attachment.name();
   }
 
   final void connectLink(byte[] name) throws IOException {
     channel().keepAlive(bootstrap.options.get(EndpointOptions.SILENCE_TIMEOUT));
-    requireNonNull(attachment)
-        .connect(name, () -> bootstrap.loop.execute(() -> end("it was closed")));
+    requireNonNull(attachment).connect(name);
+  }
+
+  final void tryLink(Runnable onArrival, Consumer<String> onFailure) {
+    requireNonNull(attachment).tryOut(onArrival, onFailure);
+  }
+
+  final void attachLink() throws IOException {
+    requireNonNull(attachment).attach(() -> bootstrap.loop.execute(() -> end("it was closed")));
   }
 
   final void startLink() {

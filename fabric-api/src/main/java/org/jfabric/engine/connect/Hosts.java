@@ -28,6 +28,9 @@ public final class Hosts {
   /** Tells this kernel and network namespace from others; 0 where the system does not say. */
   static final int NETWORK = fingerprint();
 
+  /** Tells this kernel from others, whatever their host names. */
+  static final String MACHINE = Integer.toHexString(bootId().hashCode());
+
   private Hosts() {}
 
   /** Returns where to dial an address. */
@@ -109,12 +112,18 @@ public final class Hosts {
   }
 
   private static int fingerprint() {
-    try (InputStream bootId = new FileInputStream("/proc/sys/kernel/random/boot_id")) {
-      return (new String(bootId.readAllBytes(), UTF_8)
-              + Files.readSymbolicLink(Path.of("/proc/self/ns/net")))
-          .hashCode();
+    try {
+      return (bootId() + Files.readSymbolicLink(Path.of("/proc/self/ns/net"))).hashCode();
     } catch (IOException e) {
       return 0;
+    }
+  }
+
+  private static String bootId() {
+    try (InputStream id = new FileInputStream("/proc/sys/kernel/random/boot_id")) {
+      return new String(id.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      return "";
     }
   }
 }

@@ -1,9 +1,12 @@
 package org.jfabric.engine.connect;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The acceptor's side of one handshake. */
 final class Inbound extends Handshake {
   private final ControlLoop.Timer deadline;
+  private @Nullable Carrier carrier;
   private @Nullable ByteBuffer token;
   private @Nullable SocketChannel joined;
   private byte @Nullable [] dialerName;
@@ -83,6 +87,12 @@ final class Inbound extends Handshake {
   }
 
   private void onRequest(Identity peer) throws IOException {
+    Carrier chosen =
+        bootstrap.carriers.stream()
+            .filter(own -> peer.carriers().equals(List.of(own.name)))
+            .findFirst()
+            .orElseThrow(() -> new ProtocolException("it chose a provider that was not offered"));
+    carrier = chosen;
     String refusal = bootstrap.switchboard.refusal(peer);
     if (refusal != null) {
       refuse(refusal);
@@ -95,7 +105,7 @@ final class Inbound extends Handshake {
       return;
     }
     claim(peer);
-    if (bootstrap.usesSocket) {
+    if (chosen.usesSocket) {
       token = ByteBuffer.wrap(prove(JOIN_TOKEN));
       bootstrap.joins.put(token, this);
     }
@@ -117,16 +127,30 @@ final class Inbound extends Handshake {
   }
 
   private void linkIfComplete() {
-    if (dialerName == null || (bootstrap.usesSocket && joined == null)) {
+    if (dialerName == null || (requireNonNull(carrier).usesSocket && joined == null)) {
       return;
     }
     SocketChannel socket = joined;
     joined = null;
     try {
-      byte[] name = openLink(false, socket);
+      byte[] name = openLink(requireNonNull(carrier), false, socket);
       connectLink(dialerName);
+      if (remote().onTrial()) {
+        channel().send(ControlChannel.Type.NAME, name);
+        tryLink(() -> attachAndSend(ControlChannel.Type.HEARD), this::refuse);
+      } else {
+        attachAndSend(ControlChannel.Type.NAME, name);
+      }
+    } catch (IOException e) {
+      refuse(Closing.describe(e));
+    }
+  }
+
+  private void attachAndSend(ControlChannel.Type type, byte[]... parts) {
+    try {
+      attachLink();
       expected = ControlChannel.Type.READY;
-      channel().send(ControlChannel.Type.NAME, name);
+      channel().send(type, parts);
     } catch (IOException e) {
       refuse(Closing.describe(e));
     }

@@ -7,15 +7,20 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import org.jfabric.api.Status;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
 /** The dialer's side of one handshake. */
 final class Outbound extends Handshake {
+  /** Longer than a device takes to give up. */
+  private static final Duration TRIAL = Duration.ofSeconds(5);
+
   private final Dial dial;
   private final InetSocketAddress target;
   private @Nullable ControlChannel second;
+  private boolean onTrial;
   private boolean linked;
 
   Outbound(Bootstrap bootstrap, Dial dial, InetSocketAddress target) {
@@ -46,7 +51,7 @@ final class Outbound extends Handshake {
       throw new ProtocolException("it spoke after the handshake");
     }
     switch (type) {
-      case REFUSAL -> dial.fail(Status.REJECTED, "it refused: " + text(body));
+      case REFUSAL -> onRefusal("it refused: " + text(body));
       case WRONG_SECRET -> dial.fail(Status.REJECTED, bootstrap.secret.mismatch());
       case BUSY -> retry("it still has another link to this endpoint");
       default -> {
@@ -55,9 +60,18 @@ final class Outbound extends Handshake {
           case CHALLENGE -> onChallenge(body);
           case WELCOME -> onWelcome(body);
           case ACCEPT -> onAccept();
+          case HEARD -> finish();
           default -> onName(take(body, body.remaining()));
         }
       }
+    }
+  }
+
+  private void onRefusal(String why) {
+    if (expected == ControlChannel.Type.NAME || expected == ControlChannel.Type.HEARD) {
+      carrierFailed(Status.REJECTED, why);
+    } else {
+      dial.fail(Status.REJECTED, why);
     }
   }
 
@@ -83,7 +97,11 @@ final class Outbound extends Handshake {
     }
     claim(peer);
     expected = ControlChannel.Type.ACCEPT;
-    channel().send(ControlChannel.Type.REQUEST, bootstrap.identity.encode());
+    Carrier carrier = dial.choice().current();
+    // A provider with a socket has just been shown to reach its peer.
+    onTrial = dial.choice().hasNext() && !carrier.usesSocket;
+    channel()
+        .send(ControlChannel.Type.REQUEST, bootstrap.identity.choosing(carrier, onTrial).encode());
   }
 
   /** When both sides dial at once, the lower incarnation's connection stands. */
@@ -99,7 +117,7 @@ final class Outbound extends Handshake {
 
   private void onAccept() throws IOException {
     expected = null;
-    if (!bootstrap.usesSocket) {
+    if (!dial.choice().current().usesSocket) {
       offerLink(null);
       return;
     }
@@ -116,9 +134,9 @@ final class Outbound extends Handshake {
   private void offerLink(@Nullable SocketChannel socket) {
     byte[] name;
     try {
-      name = openLink(true, socket);
+      name = openLink(dial.choice().current(), true, socket);
     } catch (IOException e) {
-      dial.fail(Status.UNREACHABLE, Closing.describe(e));
+      carrierFailed(Status.UNREACHABLE, Closing.describe(e));
       return;
     }
     try {
@@ -132,6 +150,38 @@ final class Outbound extends Handshake {
   private void onName(byte[] name) throws IOException {
     try {
       connectLink(name);
+    } catch (IOException e) {
+      carrierFailed(Status.UNREACHABLE, Closing.describe(e));
+      return;
+    }
+    if (!onTrial) {
+      finish();
+      return;
+    }
+    expected = ControlChannel.Type.HEARD;
+    bootstrap.loop.schedule(
+        TRIAL,
+        () ->
+            carrierFailed(
+                Status.UNREACHABLE, "no frame got through in " + TRIAL.toSeconds() + " s"));
+    tryLink(() -> {}, why -> carrierFailed(Status.UNREACHABLE, why));
+  }
+
+  private void carrierFailed(Status status, String why) {
+    if (linked || hasEnded()) {
+      return;
+    }
+    if (dial.choice().hasNext()) {
+      dial.choice().next(why);
+      retry(why);
+    } else {
+      dial.fail(status, why);
+    }
+  }
+
+  private void finish() throws IOException {
+    try {
+      attachLink();
     } catch (IOException e) {
       dial.fail(Status.UNREACHABLE, Closing.describe(e));
       return;

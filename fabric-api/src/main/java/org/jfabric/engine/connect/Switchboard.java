@@ -2,6 +2,7 @@ package org.jfabric.engine.connect;
 
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
+import java.util.function.Consumer;
 import org.jfabric.api.Status;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +12,14 @@ public interface Switchboard {
   interface Attachment {
     byte[] name() throws IOException;
 
-    /**
-     * Joins the other end and becomes the peer's link. The engine runs {@code hangUp} at its end.
-     */
-    void connect(byte[] name, Runnable hangUp) throws IOException;
+    /** Joins the other end. */
+    void connect(byte[] name) throws IOException;
+
+    /** Tries the link with one frame. Only the acceptor hears of its arrival. */
+    void tryOut(Runnable onArrival, Consumer<String> onFailure);
+
+    /** Becomes the peer's link. The engine runs {@code hangUp} at its end. */
+    void attach(Runnable hangUp) throws IOException;
 
     /** Allows sending, since the other end has connected too. */
     void start();
@@ -38,6 +43,6 @@ public interface Switchboard {
   boolean isLinked(Identity remote);
 
   /** Opens this end of a link, which then owns the socket. */
-  Attachment open(Identity remote, boolean dialer, @Nullable SocketChannel socket)
+  Attachment open(Identity remote, Carrier carrier, boolean dialer, @Nullable SocketChannel socket)
       throws IOException;
 }

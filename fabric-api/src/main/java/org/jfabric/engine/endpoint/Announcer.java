@@ -35,7 +35,7 @@ final class Announcer {
 
   void onEnded(RemotePeer peer) {
     boolean failed = peer.endStatus != Status.CANCELLED && peer.endStatus != Status.PEER_CLOSED;
-    if (failed || peer.wasLinked) {
+    if (failed || peer.carrier != null) {
       announce(
           event(
               failed ? Event.Kind.FAILED : Event.Kind.LEFT, peer, peer.endStatus, peer.endMessage));

@@ -79,6 +79,14 @@ final class Completer {
     return hasCounters ? null : receives.reserveInBatch(count);
   }
 
+  void placeLastReceive(long place) {
+    receives.placeLast(place);
+  }
+
+  int unreadLimit() {
+    return unreadLimit;
+  }
+
   void makeRoomForReceives(int count) {
     receives.makeRoom(count);
   }
@@ -104,6 +112,6 @@ final class Completer {
   }
 
   private EngineQueue queue(OperationKind kind) {
-    return kind == OperationKind.RECEIVE ? receives : sends;
+    return kind.isReceive() ? receives : sends;
   }
 }

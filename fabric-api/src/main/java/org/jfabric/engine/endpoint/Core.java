@@ -15,12 +15,14 @@ import org.jfabric.engine.flow.UnmatchedBudget;
 import org.jfabric.engine.memory.Regions;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Reactor;
+import org.jfabric.engine.progress.Waits;
 import org.jfabric.engine.queue.EngineQueue;
 
 /** What one endpoint's parts share, with the options that the hot path reads. */
 final class Core {
   final DomainLock lock;
   final Reactor reactor;
+  final Waits waits;
   final ControlLoop control;
   final Regions regions;
   final EndpointOptions options;
@@ -37,6 +39,7 @@ final class Core {
   Core(DomainParts domain, EndpointOptions options, EngineQueue sends, EngineQueue receiveQueue) {
     this.lock = domain.lock();
     this.reactor = domain.reactor();
+    this.waits = domain.waits();
     this.control = domain.control();
     this.regions = domain.regions();
     this.options = options;

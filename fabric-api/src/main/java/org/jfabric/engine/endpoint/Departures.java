@@ -37,7 +37,7 @@ final class Departures {
               && (operation.stage == Operation.PENDING || operation.stage == Operation.SENDING);
       if (operation.injected && !afterLostWrite) {
         peer.pending.add(operation);
-      } else if (operation.stage == Operation.UNMATCHED || operation.stage == Operation.PENDING) {
+      } else if (operation.hasNotStarted()) {
         core.fail(operation, Status.CANCELLED, message);
       }
     }

@@ -1,8 +1,10 @@
 package org.jfabric.engine.endpoint;
 
+import java.util.Optional;
 import org.jfabric.api.AtomicOp;
 import org.jfabric.api.AtomicType;
 import org.jfabric.api.Endpoint;
+import org.jfabric.api.Envelope;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
@@ -263,6 +265,57 @@ abstract class EndpointForms implements Endpoint {
   @Override
   public final PostResult flush(Peer to, long context) {
     return requests.flush(to, context);
+  }
+
+  @Override
+  public final PostResult receiveMany(
+      Peer from, MemoryRegion region, long offset, long length, long leastFree, long context) {
+    return messages.receiveMany(from, region, offset, length, leastFree, 0, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult receiveManyTagged(
+      Peer from,
+      MemoryRegion region,
+      long offset,
+      long length,
+      long leastFree,
+      long tag,
+      long ignoreMask,
+      long context) {
+    return messages.receiveMany(
+        from, region, offset, length, leastFree, TAGGED, tag, ignoreMask, context);
+  }
+
+  @Override
+  public final Optional<Envelope> peek(Peer from) {
+    return messages.peek(from, 0, 0, 0);
+  }
+
+  @Override
+  public final Optional<Envelope> peekTagged(Peer from, long tag, long ignoreMask) {
+    return messages.peek(from, TAGGED, tag, ignoreMask);
+  }
+
+  @Override
+  public final PostResult claim(Peer from, long context) {
+    return messages.claim(from, 0, 0, 0, context);
+  }
+
+  @Override
+  public final PostResult claimTagged(Peer from, long tag, long ignoreMask, long context) {
+    return messages.claim(from, TAGGED, tag, ignoreMask, context);
+  }
+
+  @Override
+  public final PostResult receiveClaimed(
+      long claim, MemoryRegion region, long offset, long length, long context) {
+    return messages.receiveClaimed(claim, region, offset, length, context);
+  }
+
+  @Override
+  public final boolean abort(long context) {
+    return messages.abort(context);
   }
 
   @Override

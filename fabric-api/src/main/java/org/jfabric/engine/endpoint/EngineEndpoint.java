@@ -1,10 +1,8 @@
 package org.jfabric.engine.endpoint;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -18,33 +16,23 @@ import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Statistics;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.Listener;
 import org.jfabric.engine.connect.Secret;
 import org.jfabric.engine.memory.Region;
-import org.jfabric.engine.progress.Reactor;
 import org.jfabric.engine.progress.Waits;
 import org.jfabric.engine.queue.EngineCounter;
 import org.jfabric.engine.queue.EngineEventQueue;
 import org.jfabric.engine.queue.EngineQueue;
-import org.jfabric.spi.Provider;
-import org.jfabric.spi.TransportContext;
 
 /** An endpoint's opening and closing. Its methods take the lock unless they say otherwise. */
 public final class EngineEndpoint extends EndpointForms {
-  private record Context(EndpointOptions options, InetAddress localAddress, Reactor reactor)
-      implements TransportContext {
-    @Override
-    public void wakeUp() {
-      reactor.wakeUp();
-    }
-  }
-
   private final DomainParts domain;
   private final Core core;
   private final PeerTable peers;
   private final Inspector inspector;
-  private final OpenTransport transport;
+  private final Transports transports;
   private final Address address;
   private final Consumer<EngineEndpoint> onClosed;
 
@@ -52,14 +40,14 @@ public final class EngineEndpoint extends EndpointForms {
       DomainParts domain,
       Core core,
       PeerTable peers,
-      OpenTransport transport,
+      Transports transports,
       Address address,
       Consumer<EngineEndpoint> onClosed) {
     super(core, peers);
     this.domain = domain;
     this.core = core;
     this.peers = peers;
-    this.transport = transport;
+    this.transports = transports;
     this.address = address;
     this.onClosed = onClosed;
     inspector = new Inspector(core, peers);
@@ -69,44 +57,40 @@ public final class EngineEndpoint extends EndpointForms {
   /** Opens an endpoint, which takes over the listener. Called under the lock, as onClosed is. */
   public static EngineEndpoint open(
       DomainParts domain,
-      Provider provider,
+      List<Carrier> carriers,
       Listener listener,
       Secret secret,
       EndpointOptions options,
       EngineQueue sends,
       EngineQueue receives,
       Consumer<EngineEndpoint> onClosed) {
-    boolean usesSocket;
-    OpenTransport transport;
+    Transports transports = new Transports(options, listener.boundAddress(), domain.reactor());
     try {
-      usesSocket = provider.usesSocket();
-      transport =
-          new OpenTransport(
-              requireNonNull(
-                  provider.open(new Context(options, listener.boundAddress(), domain.reactor()))));
-    } catch (IOException | RuntimeException | LinkageError e) {
-      throw new FabricException(
-          listener.address().provider() + " cannot open an endpoint: " + Closing.describe(e) + ".",
-          e);
+      if (carriers.size() == 1) {
+        transports.of(
+            carriers.get(0)); // With nothing to fall back on, a failure is best known now.
+      }
+    } catch (IOException e) {
+      throw new FabricException(e.getMessage() + ".", e);
     }
     Core core = new Core(domain, options, sends, receives);
-    PeerTable peers = new PeerTable(core, domain.waits(), transport, listener, secret, usesSocket);
+    PeerTable peers = new PeerTable(core, domain.waits(), transports, listener, secret, carriers);
     if (options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
       try {
         domain.progress().addUser();
       } catch (OutOfMemoryError e) {
-        transport.close();
+        transports.close();
         throw Closing.noThread(e);
       }
     }
-    domain.reactor().addTransport(transport);
+
     peers.linker.bootstrap.listen();
-    return new EngineEndpoint(domain, core, peers, transport, listener.address(), onClosed);
+    return new EngineEndpoint(domain, core, peers, transports, listener.address(), onClosed);
   }
 
   /** Fails every peer that has a link. Called under the lock. */
   public void failLinks(Throwable cause) {
-    transport.wires.forEach(wire -> wire.breakInput(cause));
+    transports.failLinks(cause);
   }
 
   /** Needs no lock. */
@@ -168,6 +152,10 @@ public final class EngineEndpoint extends EndpointForms {
         !counted.contains(OperationKind.FETCH),
         "FETCH cannot be counted, because its value comes in its completion. Use atomic() and count"
             + " ATOMIC.");
+    checkArgument(
+        !counted.contains(OperationKind.MESSAGE) && !counted.contains(OperationKind.CLAIM),
+        "MESSAGE and CLAIM cannot be counted, because their completions say where the message is."
+            + " Count RECEIVE.");
     core.locked(
         () -> {
           core.checkOpen();
@@ -218,8 +206,8 @@ public final class EngineEndpoint extends EndpointForms {
 
   private void release() {
     peers.close();
-    domain.reactor().removeTransport(transport);
-    transport.close();
+
+    transports.close();
     if (core.options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
       domain.progress().removeUser();
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * peer has borrowed from the endpoint's budget.
  */
 final class HeldMessages {
+  final Claims claims = new Claims();
   private final UnmatchedMessages unmatched = new UnmatchedMessages();
   private final UnmatchedBudget budget;
 
@@ -78,6 +79,9 @@ final class HeldMessages {
   /** For an offer that is being pulled, which holds its envelope until its payload is here. */
   void removeKeepingCredit(Arrival arrival) {
     RemotePeer source = (RemotePeer) arrival.source;
+    if (arrival.claim != 0) {
+      claims.onRemoved(arrival);
+    }
     unmatched.remove(arrival);
     count--;
     bytes -= payloadBytes(arrival);

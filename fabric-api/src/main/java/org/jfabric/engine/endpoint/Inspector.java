@@ -116,6 +116,7 @@ final class Inspector {
     return peer
         + " "
         + peer.state
+        + peer.provider().map(name -> " over " + name).orElse("")
         + ": pending "
         + peer.pending.messages.size()
         + " sends and "
@@ -177,9 +178,11 @@ final class Inspector {
               + " bytes are here";
       case Operation.AWAITING_ACK -> "the peer's acknowledgement";
       default ->
-          operation.kind == OperationKind.FLUSH
-              ? "earlier operations"
-              : "the link: " + operation.moved + " of " + operation.total + " bytes have left";
+          operation.takesMany()
+              ? "the messages that it has taken"
+              : operation.kind == OperationKind.FLUSH
+                  ? "earlier operations"
+                  : "the link: " + operation.moved + " of " + operation.total + " bytes have left";
     };
   }
 

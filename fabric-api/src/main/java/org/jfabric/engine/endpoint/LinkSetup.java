@@ -1,12 +1,15 @@
 package org.jfabric.engine.endpoint;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.Identity;
 import org.jfabric.engine.connect.Switchboard;
@@ -24,6 +27,7 @@ final class LinkSetup implements Switchboard.Attachment {
   private final Identity remote;
   private final Wire wire;
   private byte[] name = {};
+  private @Nullable Grant granted;
   private @Nullable Session session;
 
   private interface Step {
@@ -33,7 +37,8 @@ final class LinkSetup implements Switchboard.Attachment {
   LinkSetup(
       Core core,
       PeerTable table,
-      OpenTransport transport,
+      Transports transports,
+      Carrier carrier,
       Identity remote,
       boolean dialer,
       @Nullable SocketChannel socket)
@@ -41,16 +46,24 @@ final class LinkSetup implements Switchboard.Attachment {
     this.core = core;
     this.table = table;
     this.remote = remote;
+    String flaw = carrier.flaw();
     core.lock.lock();
     try {
-      wire = new Wire(core, transport, dialer, socket);
+      if (!flaw.isEmpty() || table.isClosed()) {
+        throw new IOException(
+            flaw.isEmpty() ? "the endpoint has closed" : carrier.name + " is not usable: " + flaw);
+      }
+      wire = new Wire(core, transports.of(carrier), dialer, socket);
+    } catch (IOException | RuntimeException | Error e) {
+      Closing.quietly(socket);
+      throw e;
     } finally {
       core.lock.unlock();
     }
     guarded(
         () -> {
-          transport.checkUsable();
-          wire.use(transport.transport.openLink(wire));
+          wire.transport.checkUsable();
+          wire.use(wire.transport.transport.openLink(wire));
           name = wire.link().name();
           checkState(name.length <= Link.MAX_NAME_BYTES, "The link's name is too long.");
         });
@@ -62,13 +75,23 @@ final class LinkSetup implements Switchboard.Attachment {
   }
 
   @Override
-  public void connect(byte[] otherName, Runnable hangUp) throws IOException {
+  public void connect(byte[] otherName) throws IOException {
     guarded(
         () -> {
-          Grant granted = Grant.read(ByteBuffer.wrap(otherName));
+          granted = Grant.read(ByteBuffer.wrap(otherName));
           wire.link().connect(Arrays.copyOfRange(otherName, Grant.BYTES, otherName.length));
-          session = table.linker.attach(remote, granted, wire, hangUp);
         });
+  }
+
+  @Override
+  public void tryOut(Runnable onArrival, Consumer<String> onFailure) {
+    core.locked(wire::beginTrial);
+    new LinkTrial(core, wire, onArrival, onFailure).run();
+  }
+
+  @Override
+  public void attach(Runnable hangUp) throws IOException {
+    guarded(() -> session = table.linker.attach(remote, requireNonNull(granted), wire, hangUp));
   }
 
   private void guarded(Step step) throws IOException {

@@ -5,9 +5,9 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import org.jfabric.api.Address;
-import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.Bootstrap;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.Identity;
 import org.jfabric.engine.connect.Listener;
@@ -21,21 +21,21 @@ final class Linker implements Switchboard {
   final Bootstrap bootstrap;
   private final Core core;
   private final PeerTable table;
-  private final OpenTransport transport;
+  private final Transports transports;
   private final Address ownAddress;
 
   Linker(
       Core core,
       PeerTable table,
-      OpenTransport transport,
+      Transports transports,
       Listener listener,
       Secret secret,
-      boolean usesSocket) {
+      List<Carrier> carriers) {
     this.core = core;
     this.table = table;
-    this.transport = transport;
+    this.transports = transports;
     ownAddress = listener.address();
-    bootstrap = new Bootstrap(core.control, listener, core.options, secret, usesSocket, this);
+    bootstrap = new Bootstrap(core.control, listener, core.options, secret, carriers, this);
   }
 
   /** Starts to connect, unless that has been done. */
@@ -54,7 +54,7 @@ final class Linker implements Switchboard {
   private void linkToSelf(RemotePeer peer) {
     Wire wire = null;
     try {
-      wire = new Wire(core, transport, true, null);
+      wire = new Wire(core, transports.local, true, null);
       wire.use(new SelfLink(wire));
       link(peer, wire, wire.grant, () -> {}).start();
     } catch (IOException | OutOfMemoryError e) {
@@ -96,9 +96,10 @@ final class Linker implements Switchboard {
   }
 
   @Override
-  public Attachment open(Identity remote, boolean dialer, @Nullable SocketChannel socket)
+  public Attachment open(
+      Identity remote, Carrier carrier, boolean dialer, @Nullable SocketChannel socket)
       throws IOException {
-    return new LinkSetup(core, table, transport, remote, dialer, socket);
+    return new LinkSetup(core, table, transports, carrier, remote, dialer, socket);
   }
 
   /** Makes a connected wire the link of the peer that it leads to. */
@@ -117,11 +118,11 @@ final class Linker implements Switchboard {
   }
 
   private Session link(RemotePeer peer, Wire wire, Grant granted, Runnable hangUp) {
-    Session session = new Session(core, transport, peer, wire, granted, hangUp);
+    Session session = new Session(core, wire.transport, peer, wire, granted, hangUp);
     wire.start(session);
     peer.stopDialing();
     peer.session = session;
-    peer.wasLinked = true;
+    peer.carrier = wire.transport.name;
     if (peer.state == RemotePeer.State.LEAVING) {
       session.leave();
     } else {
@@ -139,8 +140,7 @@ final class Linker implements Switchboard {
   private void merge(RemotePeer alias, RemotePeer real) {
     List<Operation> receives = core.select(operation -> operation.stage == Operation.UNMATCHED);
     List<Operation> moved =
-        core.select(
-            operation -> operation.belongsTo(alias) && operation.kind != OperationKind.RECEIVE);
+        core.select(operation -> operation.belongsTo(alias) && !operation.kind.isReceive());
     receives.forEach(core.receives::withdraw);
     alias.pending.clear();
     table.forget(alias);

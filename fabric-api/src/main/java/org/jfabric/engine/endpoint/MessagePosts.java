@@ -4,8 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jfabric.api.Endpoint;
+import org.jfabric.api.Envelope;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
@@ -149,8 +152,7 @@ final class MessagePosts extends Posts {
       PostResult room = admitReceive(source);
       if (room.accepted()) {
         Operation receive =
-            core.operations.start(OperationKind.RECEIVE, source, context, tag, flags);
-        receive.ignoreMask = ignoreMask;
+            startReceive(OperationKind.RECEIVE, source, flags, tag, ignoreMask, context);
         addPieces(receive, pieces, true);
         receives.post(receive);
       }
@@ -158,6 +160,112 @@ final class MessagePosts extends Posts {
     } finally {
       lock.unlock();
     }
+  }
+
+  PostResult receiveMany(
+      Peer from,
+      MemoryRegion memory,
+      long offset,
+      long length,
+      long leastFree,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
+    RemotePeer source = from == Peer.ANY ? null : peers.own(from);
+    Region region = regions.own(memory, offset, length);
+    region.checkWritable();
+    checkArgument(
+        length > 0 && leastFree >= 0 && leastFree <= length,
+        "A buffer of %s bytes cannot keep %s free. Give a length above 0, and from 0 to that as the"
+            + " least free space.",
+        length,
+        leastFree);
+    return core.read(
+        () -> {
+          region.checkOpen();
+          PostResult room = admitReceive(source);
+          if (room.accepted()) {
+            Operation buffer =
+                startReceive(OperationKind.RECEIVE, source, flags, tag, ignoreMask, context);
+            buffer.span.add(region, offset, length, 0);
+            buffer.multi = new MultiReceive(buffer, leastFree, completer.unreadLimit());
+            receives.post(buffer);
+          }
+          return room;
+        });
+  }
+
+  PostResult claim(Peer from, int flags, long tag, long ignoreMask, long context) {
+    RemotePeer source = from == Peer.ANY ? null : peers.own(from);
+    return core.read(
+        () -> {
+          PostResult room = admitReceive(source);
+          if (room.accepted()) {
+            receives.post(
+                startReceive(OperationKind.CLAIM, source, flags, tag, ignoreMask, context));
+          }
+          return room;
+        });
+  }
+
+  PostResult receiveClaimed(
+      long claim, MemoryRegion memory, long offset, long length, long context) {
+    Region region = regions.own(memory, offset, length);
+    region.checkWritable();
+    return core.read(
+        () -> {
+          region.checkOpen();
+          core.checkOpen();
+          if (completer.receivesAreFull()) {
+            return tallyOf(null).refused(PostResult.COMPLETION_QUEUE_FULL);
+          }
+          receives.postClaimed(claim, region, offset, length, context);
+          return PostResult.ACCEPTED;
+        });
+  }
+
+  Optional<Envelope> peek(Peer from, int flags, long tag, long ignoreMask) {
+    RemotePeer source = from == Peer.ANY ? null : peers.own(from);
+    return core.read(
+        () -> {
+          core.checkOpen();
+          core.waits.poll();
+          return receives.peek(source, flags, tag, ignoreMask);
+        });
+  }
+
+  boolean abort(long context) {
+    return core.read(
+        () -> {
+          receives.indexRecent();
+          boolean any = false;
+          // Each round ends at least one, and perhaps others with it.
+          for (List<Operation> left = core.operations.withContext(context);
+              !left.isEmpty();
+              left = core.operations.withContext(context)) {
+            abort(left);
+            any = true;
+          }
+          return any;
+        });
+  }
+
+  private void abort(List<Operation> operations) {
+    Operation operation =
+        operations.stream()
+            .filter(one -> !one.takesMany() || one.stage == Operation.UNMATCHED)
+            .findFirst()
+            .orElseThrow();
+    if (operation.hasNotStarted()) {
+      cancel(operation);
+      return;
+    }
+    RemotePeer peer = requireNonNull(operation.peer).canonical();
+    peers.departures.end(
+        peer,
+        Status.CANCELLED,
+        "An operation that was under way was aborted, so the link to " + peer + " was dropped.");
   }
 
   boolean cancel(long context) {
@@ -168,16 +276,32 @@ final class MessagePosts extends Posts {
       if (operation == null) {
         return false;
       }
-      if (operation.stage == Operation.PENDING) {
-        RemotePeer peer = requireNonNull(operation.peer).canonical();
-        peer.pending.remove(operation);
-        peer.wake(); // It may have held up others.
-      }
-      core.fail(operation, Status.CANCELLED, "The operation was cancelled.");
+      cancel(operation);
       return true;
     } finally {
       lock.unlock();
     }
+  }
+
+  private void cancel(Operation operation) {
+    if (operation.stage != Operation.UNMATCHED) {
+      RemotePeer peer = requireNonNull(operation.peer).canonical();
+      peer.pending.remove(operation);
+      peer.wake(); // It may have held up others.
+    }
+    core.fail(operation, Status.CANCELLED, "The operation was cancelled.");
+  }
+
+  private Operation startReceive(
+      OperationKind kind,
+      @Nullable RemotePeer source,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
+    Operation receive = core.operations.start(kind, source, context, tag, flags);
+    receive.ignoreMask = ignoreMask;
+    return receive;
   }
 
   private static boolean injectDirectly(

@@ -37,6 +37,7 @@ final class OpenTransport extends Source {
     }
   }
 
+  final String name;
   final Transport transport;
   final Set<Wire> wires = new HashSet<>();
   final Loans loans = new Loans();
@@ -46,7 +47,8 @@ final class OpenTransport extends Source {
   private @Nullable ByteBuffer refusedScratch;
   private @Nullable Throwable failure;
 
-  OpenTransport(Transport transport) {
+  OpenTransport(String name, Transport transport) {
+    this.name = name;
     this.transport = transport;
   }
 

@@ -64,6 +64,10 @@ final class Operation {
 
   int remoteHandle;
   Status status = Status.OK;
+
+  /** For a buffer that takes many messages, and for each of those. */
+  @Nullable MultiReceive multi;
+
   boolean injected;
   byte @Nullable [] injectedBytes;
 
@@ -96,6 +100,14 @@ final class Operation {
   /** Returns whether it goes over this peer's link. */
   boolean belongsTo(RemotePeer other) {
     return stage != FREE && peer != null && peer.canonical() == other;
+  }
+
+  boolean hasNotStarted() {
+    return stage == UNMATCHED || stage == PENDING;
+  }
+
+  boolean takesMany() {
+    return multi != null && kind == OperationKind.RECEIVE;
   }
 
   boolean has(int flag) {

@@ -96,7 +96,58 @@ final class Operations {
     retire(operation);
   }
 
+  /**
+   * Has a buffer for many messages end, once those that it has taken have. The first end stands.
+   */
+  void endMany(MultiReceive multi, Status status, String message) {
+    multi.buffer.stage = Operation.ENDING;
+    if (multi.status == null) {
+      multi.status = status;
+      multi.message = message;
+    }
+    releaseIfDone(multi);
+  }
+
+  /** Puts back a message's operation whose completion has just been queued. */
+  void recycleMessage(Operation part) {
+    MultiReceive multi = requireNonNull(part.multi);
+    completer.placeLastReceive(part.span.offset(0));
+    part.multi = null;
+    recycle(part);
+    multi.open--;
+    releaseIfDone(multi);
+  }
+
+  private void releaseIfDone(MultiReceive multi) {
+    Operation buffer = multi.buffer;
+    if (multi.status == null || multi.open > 0) {
+      return;
+    }
+    Peer source = buffer.peer == null ? Peer.ANY : buffer.peer;
+    if (multi.status == Status.OK) {
+      completer.succeeded(
+          OperationKind.RECEIVE, buffer.context, source, buffer.tag, multi.used(), false, 0);
+    } else {
+      completer.failed(
+          OperationKind.RECEIVE,
+          multi.status,
+          multi.message,
+          buffer.context,
+          source,
+          buffer.tag,
+          multi.used(),
+          false,
+          0);
+    }
+    buffer.multi = null;
+    recycle(buffer);
+  }
+
   void fail(Operation operation, Status status, String message) {
+    if (operation.takesMany()) {
+      endMany(requireNonNull(operation.multi), status, message);
+      return;
+    }
     completer.failed(
         operation.kind,
         status,
@@ -109,7 +160,11 @@ final class Operations {
         0);
     operation.status = Status.OK;
     operation.lentToLink = false;
-    retire(operation);
+    if (operation.multi != null) {
+      recycleMessage(operation);
+    } else {
+      retire(operation);
+    }
   }
 
   /** Returns the live operations that the test picks, oldest first. */
@@ -120,12 +175,17 @@ final class Operations {
         .toList();
   }
 
+  /** Returns the operations with this context, except injects, which have none. */
+  List<Operation> withContext(long context) {
+    return select(operation -> operation.context == context && !operation.injected);
+  }
+
   /** Returns the oldest operation with this context that has not started. */
   @Nullable Operation cancellable(long context) {
     Operation oldest = null;
     for (Operation operation : all) {
       if (operation.context == context
-          && (operation.stage == Operation.UNMATCHED || operation.stage == Operation.PENDING)
+          && operation.hasNotStarted()
           && !operation.injected
           && (oldest == null || operation.sequence < oldest.sequence)) {
         oldest = operation;

@@ -14,6 +14,7 @@ import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Hosts;
 import org.jfabric.engine.connect.Listener;
 import org.jfabric.engine.connect.Secret;
@@ -51,16 +52,16 @@ final class PeerTable extends Waitable implements AddressVector {
   PeerTable(
       Core core,
       Waits waits,
-      OpenTransport transport,
+      Transports transports,
       Listener listener,
       Secret secret,
-      boolean usesSocket) {
+      List<Carrier> carriers) {
     this.core = core;
     this.waits = waits;
 
     ownAddress = listener.address();
     limit = core.options.get(EndpointOptions.PEERS);
-    linker = new Linker(core, this, transport, listener, secret, usesSocket);
+    linker = new Linker(core, this, transports, listener, secret, carriers);
     departures = new Departures(core, this);
   }
 
@@ -81,7 +82,8 @@ final class PeerTable extends Waitable implements AddressVector {
   @Override
   public Peer insert(Address address) {
     checkArgument(
-        address.provider().isEmpty() || address.provider().equals(ownAddress.provider()),
+        ownAddress.provider().equals(Carrier.AUTO)
+            || List.of("", Carrier.AUTO, ownAddress.provider()).contains(address.provider()),
         "%s belongs to the provider %s, and this endpoint to %s. Use the same provider on both"
             + " sides.",
         address,

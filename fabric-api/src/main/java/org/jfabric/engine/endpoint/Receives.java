@@ -3,7 +3,10 @@ package org.jfabric.engine.endpoint;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.OptionalLong;
 import org.jfabric.api.Completions;
+import org.jfabric.api.Envelope;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
@@ -55,18 +58,100 @@ final class Receives {
     }
   }
 
+  /** Posts a receive, a claim or a buffer for many messages. */
   void post(Operation receive) {
     RemotePeer source = receive.peer == null ? null : receive.peer.canonical();
-    Arrival arrival = held.find(key(source, receive.flags), receive.tag, receive.ignoreMask);
-    if (arrival != null) {
-      take(receive, arrival);
-    } else if (source != null && source.hasEnded()) {
+    long key = key(source, receive.flags);
+    if (receive.takesMany()
+        ? fillFromHeld(requireNonNull(receive.multi), key)
+        : takeHeld(receive, key)) {
+      return;
+    }
+    if (source != null && source.hasEnded()) {
       operations.fail(receive, source.endStatus, source.endMessage);
     } else {
       indexRecent();
       index(receive);
       count(receive.peer, 1);
     }
+  }
+
+  private boolean takeHeld(Operation receive, long key) {
+    Arrival arrival = held.find(key, receive.tag, receive.ignoreMask);
+    if (arrival == null) {
+      return false;
+    }
+    if (receive.kind == OperationKind.CLAIM) {
+      claim(receive, arrival);
+    } else {
+      take(receive, arrival);
+    }
+    return true;
+  }
+
+  /** Returns whether the buffer has ended. */
+  private boolean fillFromHeld(MultiReceive multi, long key) {
+    Operation buffer = multi.buffer;
+    for (Arrival next = held.find(key, buffer.tag, buffer.ignoreMask);
+        next != null;
+        next = held.find(key, buffer.tag, buffer.ignoreMask)) {
+      boolean fits = multi.takes(next.length);
+      if (fits) {
+        take(carve(multi, next.length), next);
+      }
+      if (!fits || multi.isFull()) {
+        operations.endMany(multi, Status.OK, "");
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Operation carve(MultiReceive multi, long length) {
+    Operation buffer = multi.buffer;
+    Operation part = operations.start(OperationKind.MESSAGE, buffer.peer, buffer.context, 0, 0);
+    part.stage = Operation.ENDING;
+    multi.carve(part, length);
+    return part;
+  }
+
+  private void claim(Operation claim, Arrival message) {
+    completer.succeeded(
+        OperationKind.CLAIM,
+        claim.context,
+        claim.peer == null ? message.source : claim.peer,
+        message.tag,
+        message.length,
+        Frame.has(message.flags, Frame.FLAG_EXTRA),
+        message.data);
+    completer.placeLastReceive(held.claims.add(message));
+    operations.recycle(claim);
+  }
+
+  void postClaimed(long number, Region region, long offset, long length, long context) {
+    Claims.Claim claim = held.claims.get(number);
+    Arrival message = claim.message;
+    Operation receive =
+        start(message == null ? claim.source : null, region, offset, length, 0, 0, 0, context);
+    held.claims.remove(number);
+    if (message == null) {
+      operations.fail(receive, claim.source.endStatus, claim.source.endMessage);
+    } else {
+      take(receive, message);
+    }
+  }
+
+  Optional<Envelope> peek(@Nullable RemotePeer from, int flags, long tag, long ignoreMask) {
+    return Optional.ofNullable(held.find(key(from, flags), tag, ignoreMask))
+        .map(
+            message ->
+                new Envelope(
+                    from == null ? message.source : from,
+                    message.tag,
+                    message.length,
+                    Frame.has(message.flags, Frame.FLAG_EXTRA)
+                        ? OptionalLong.of(message.data)
+                        : OptionalLong.empty()));
   }
 
   /** Makes every receive an operation, for those who look for receives among the operations. */
@@ -80,11 +165,11 @@ final class Receives {
   boolean onMessage(
       RemotePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
     long key = MatchKey.of(sender.number, Frame.has(flags, Frame.FLAG_TAGGED));
-    Operation indexed = posted.isEmpty() ? null : takeIndexed(key, tag);
+    Operation indexed = posted.isEmpty() ? null : takeIndexed(key, tag, length);
     RecentReceives.Entry receive = indexed == null ? firstRecentFor(key, tag) : null;
     if (receive == null || length > receive.length) {
       return deliver(
-          receive == null ? indexed : takeFirstRecent(key, tag),
+          receive == null ? indexed : takeFirstRecent(key, tag, length),
           sender,
           flags,
           tag,
@@ -173,13 +258,16 @@ final class Receives {
       ByteBuffer frame,
       int at,
       int length) {
-    if (receive == null) {
+    if (receive != null && receive.peer == null) {
+      receive.peer = sender; // If the copy fails, it ends with that peer.
+    }
+    if (receive == null || receive.kind == OperationKind.CLAIM) {
       Arrival arrival = held.keep(sender, flags, tag, data, length, Arrival.WHOLE);
       Bytes.copy(frame, at, arrival.payload, 0, length);
+      if (receive != null) {
+        claim(receive, arrival);
+      }
       return false;
-    }
-    if (receive.peer == null) {
-      receive.peer = sender; // If the copy fails, it ends with that peer.
     }
     receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
     complete(receive, sender, tag, length, flags, data);
@@ -187,9 +275,11 @@ final class Receives {
   }
 
   void onOffer(RemotePeer source, int flags, long tag, long data, long length, int handle) {
-    Operation receive = match(key(source, flags), tag);
+    Operation receive = match(key(source, flags), tag, length);
     if (receive == null) {
       held.keep(source, flags, tag, data, length, handle);
+    } else if (receive.kind == OperationKind.CLAIM) {
+      claim(receive, held.keep(source, flags, tag, data, length, handle));
     } else {
       pull(receive, source, flags, tag, data, length, handle);
     }
@@ -200,11 +290,10 @@ final class Receives {
     Peer source = receive.peer == null ? sender : receive.peer;
     boolean hasData = Frame.has(flags, Frame.FLAG_EXTRA);
     if (length <= receive.span.length()) {
-      completer.succeeded(
-          OperationKind.RECEIVE, receive.context, source, tag, length, hasData, data);
+      completer.succeeded(receive.kind, receive.context, source, tag, length, hasData, data);
     } else {
       completer.failed(
-          OperationKind.RECEIVE,
+          receive.kind,
           Status.TRUNCATED,
           truncation(receive, length),
           receive.context,
@@ -214,7 +303,11 @@ final class Receives {
           hasData,
           data);
     }
-    operations.recycle(receive);
+    if (receive.multi == null) {
+      operations.recycle(receive);
+    } else {
+      operations.recycleMessage(receive);
+    }
   }
 
   /** Takes a receive that is still unmatched out of matching. */
@@ -224,28 +317,41 @@ final class Receives {
   }
 
   /** Takes the oldest receive for a message. Indexed ones are older than recent ones. */
-  private @Nullable Operation match(long key, long tag) {
-    Operation receive = takeIndexed(key, tag);
+  private @Nullable Operation match(long key, long tag, long length) {
+    Operation receive = takeIndexed(key, tag, length);
     return receive == null && firstRecentFor(key, tag) != null
-        ? takeFirstRecent(key, tag)
+        ? takeFirstRecent(key, tag, length)
         : receive;
   }
 
   /** Takes, as an operation, the receive that {@link #firstRecentFor} has found. */
-  private @Nullable Operation takeFirstRecent(long key, long tag) {
+  private @Nullable Operation takeFirstRecent(long key, long tag, long length) {
     indexOldestRecent();
-    return takeIndexed(key, tag);
+    return takeIndexed(key, tag, length);
   }
 
-  private @Nullable Operation takeIndexed(long key, long tag) {
-    int id = posted.take(key, tag);
-    if (id == PostedReceives.NONE) {
-      return null;
+  /**
+   * Of a buffer for many messages it takes a part; one that has no room ends, and is passed over.
+   */
+  private @Nullable Operation takeIndexed(long key, long tag, long length) {
+    for (int id = posted.find(key, tag); id != PostedReceives.NONE; id = posted.find(key, tag)) {
+      Operation receive = operations.get(id);
+      MultiReceive multi = receive.multi;
+      if (multi == null) {
+        withdraw(receive);
+        receive.stage = Operation.ENDING;
+        return receive;
+      }
+      Operation part = multi.takes(length) ? carve(multi, length) : null;
+      if (part == null || multi.isFull()) {
+        withdraw(receive);
+        operations.endMany(multi, Status.OK, "");
+      }
+      if (part != null) {
+        return part;
+      }
     }
-    Operation receive = operations.get(id);
-    count(receive.peer, -1);
-    receive.stage = Operation.ENDING;
-    return receive;
+    return null;
   }
 
   /** Indexes recent receives until the oldest takes this message, and returns that one. */

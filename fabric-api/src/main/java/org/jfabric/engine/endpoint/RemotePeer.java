@@ -2,6 +2,7 @@ package org.jfabric.engine.endpoint;
 
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
 import org.jfabric.api.Address;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.PostResult;
@@ -45,9 +46,10 @@ final class RemotePeer implements Notifier {
   /** The peer that this one turned out to be. */
   @Nullable RemotePeer sameAs;
 
-  /** Whether it has had a link, and whether all that was bound to it has ended. */
-  boolean wasLinked;
+  /** The provider of its link, once it has had one. */
+  volatile @Nullable String carrier;
 
+  /** Whether all that was bound to it has ended. */
   boolean finished;
 
   /** How operations end once it is leaving or gone. */
@@ -159,6 +161,11 @@ final class RemotePeer implements Notifier {
   @Override
   public Address address() {
     return address;
+  }
+
+  @Override
+  public Optional<String> provider() {
+    return Optional.ofNullable(canonical().carrier);
   }
 
   @Override

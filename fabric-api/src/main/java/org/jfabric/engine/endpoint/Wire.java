@@ -1,7 +1,9 @@
 package org.jfabric.engine.endpoint;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
@@ -30,7 +32,7 @@ final class Wire extends Source implements LinkContext {
 
   private final UnmatchedBudget budget;
   private final Reactor reactor;
-  private final OpenTransport transport;
+  final OpenTransport transport;
   private final boolean dialer;
   private final @Nullable SocketChannel socket;
   private @Nullable Link link;
@@ -43,11 +45,13 @@ final class Wire extends Source implements LinkContext {
   /** Grows with everything that arrives, to tell when a link has been drained. */
   long arrivals;
 
+  private boolean onTrial;
+  boolean heardOnTrial;
+
   Wire(Core core, OpenTransport transport, boolean dialer, @Nullable SocketChannel socket)
       throws IOException {
     Grant reserved = core.budget.reserve();
     if (reserved == null) {
-      Closing.quietly(socket);
       throw new IOException(
           "the endpoint has no memory for another peer's unmatched messages. Receive them, remove"
               + " peers, or raise its option "
@@ -72,6 +76,7 @@ final class Wire extends Source implements LinkContext {
 
   void start(Session started) {
     session = started;
+    onTrial = false;
     reactor.addLink(this);
     if (failure != null) {
       reactor.schedule(this);
@@ -84,6 +89,18 @@ final class Wire extends Source implements LinkContext {
 
   boolean isBroken() {
     return failure != null;
+  }
+
+  void beginTrial() {
+    onTrial = true;
+  }
+
+  boolean isOnTrial() {
+    return onTrial && !closed;
+  }
+
+  @Nullable Throwable failure() {
+    return failure;
   }
 
   boolean isClosed() {
@@ -133,6 +150,7 @@ final class Wire extends Source implements LinkContext {
   }
 
   /** Returns whether all has left. */
+  @CanIgnoreReturnValue
   boolean flush() {
     try {
       return failure == null && link().flush();
@@ -160,6 +178,7 @@ final class Wire extends Source implements LinkContext {
   }
 
   @Override
+  @CanIgnoreReturnValue
   protected boolean poll() {
     try {
       if (!takesInput || !link().poll()) {
@@ -260,9 +279,12 @@ final class Wire extends Source implements LinkContext {
     if (takesInput) {
       arrivals++;
       try {
-        requireNonNull(session, "A frame came before the link had connected.")
-            .inbox
-            .onFrame(buffer, offset, length);
+        if (session != null) {
+          session.inbox.onFrame(buffer, offset, length);
+        } else {
+          checkState(onTrial, "A frame came before the link had connected.");
+          heardOnTrial = true;
+        }
       } catch (IOException | RuntimeException | Error e) {
         breakInput(e);
       }

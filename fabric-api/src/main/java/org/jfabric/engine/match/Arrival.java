@@ -18,6 +18,9 @@ public final class Arrival {
   public long length;
   public int offerHandle;
 
+  /** The number under which it is reserved, or 0 while any receive may take it. */
+  public long claim;
+
   public byte[] payload = NO_PAYLOAD;
 
   Arrival(int id) {

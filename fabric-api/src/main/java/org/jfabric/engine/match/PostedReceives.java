@@ -45,8 +45,8 @@ public final class PostedReceives {
     }
   }
 
-  /** Removes and returns the oldest receive that takes this message, or {@link #NONE}. */
-  public int take(long messageKey, long tag) {
+  /** Returns the oldest receive that takes this message, or {@link #NONE}. */
+  public int find(long messageKey, long tag) {
     int oldest = anySourceCount > 0 ? firstExact(MatchKey.withAnySource(messageKey), tag) : NONE;
     if (directedCount > 0) {
       oldest = older(oldest, firstExact(messageKey, tag));
@@ -54,9 +54,7 @@ public final class PostedReceives {
     if (!masked.isEmpty()) {
       oldest = olderMasked(oldest, messageKey, tag);
     }
-    if (oldest != NONE) {
-      remove(oldest);
-    }
+
     return oldest;
   }
 

@@ -65,7 +65,8 @@ public final class UnmatchedMessages {
         id != Chains.NONE;
         id = chains.next(id)) {
       Arrival arrival = entries.get(id);
-      if (MatchKey.matches(receiveKey, tag, ignoreMask, arrival.key, arrival.tag)) {
+      if (arrival.claim == 0
+          && MatchKey.matches(receiveKey, tag, ignoreMask, arrival.key, arrival.tag)) {
         return arrival;
       }
     }

@@ -13,6 +13,8 @@ final class CompletionRing {
   private static final int WORDS = 5;
   private static final int HAS_DATA = 1 << 16;
 
+  private static final int PLACE_SHIFT = 17;
+
   private long[] words = new long[256 * WORDS];
   private Peer[] sources = new Peer[256];
   private String[] messages = new String[256];
@@ -56,6 +58,10 @@ final class CompletionRing {
     size++;
   }
 
+  void placeLast(long place) {
+    words[((head + size - 1) & (sources.length - 1)) * WORDS] |= place << PLACE_SHIFT;
+  }
+
   void makeRoom(int count) {
     while (size + count > sources.length) {
       grow();
@@ -83,6 +89,9 @@ final class CompletionRing {
         words[at + 3],
         (outcome & HAS_DATA) != 0,
         words[at + 4]);
+    if (words[at] >>> PLACE_SHIFT != 0) {
+      into.placeLast(words[at] >>> PLACE_SHIFT);
+    }
     // Starting over when empty keeps a busy queue within a few cache lines.
     head = --size == 0 ? 0 : (slot + 1) & (sources.length - 1);
     return kind;

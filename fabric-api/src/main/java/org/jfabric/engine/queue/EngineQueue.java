@@ -65,7 +65,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     } else {
       roomInBatch = 0;
       ring.add(kind, status, message, context, source, tag, length, hasData, data);
-      if (kind == OperationKind.RECEIVE) {
+      if (kind.isReceive()) {
         unreadReceives++;
       } else if (kind != OperationKind.REMOTE_WRITE) {
         unreadSends++;
@@ -82,6 +82,15 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     roomInBatch -= count;
     waits.wake(this);
     return batch;
+  }
+
+  /** Gives the completion that has just been added its offset or claim. */
+  public void placeLast(long place) {
+    if (ring.isEmpty()) {
+      batch.placeLast(place);
+    } else {
+      ring.placeLast(place);
+    }
   }
 
   /** Makes sure that this many completions can be added without allocating. */
@@ -171,7 +180,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     for (int left = Math.min(ring.size(), into.capacity() - into.size()); left > 0; left--) {
       Peer source = ring.oldestSource();
       OperationKind kind = ring.moveOldest(into);
-      if (kind == OperationKind.RECEIVE) {
+      if (kind.isReceive()) {
         unreadReceives--;
       } else if (kind == OperationKind.REMOTE_WRITE) {
         ((Notifier) source).onNotificationRead();

@@ -51,7 +51,7 @@ public final class HandshakeFuzzer {
   private static final Queue<String> ERRORS = new ConcurrentLinkedQueue<>();
   private static final byte[] NONCE = new byte[Handshake.NONCE_BYTES];
   private static final byte[] IDENTITY =
-      "pipes://127.0.0.1:1/0000000000000001-00000000".getBytes(UTF_8);
+      "pipes://127.0.0.1:1/0000000000000001-00000000 0 pipes false".getBytes(UTF_8);
   private static final byte[] NAME =
       new Grant(1, 1, 1).write(ByteBuffer.allocate(Grant.BYTES)).array();
 
@@ -125,14 +125,14 @@ public final class HandshakeFuzzer {
         byte[] body = input.consumeBytes(input.consumeInt(0, 100));
         switch (input.consumeInt(0, 4)) {
           case 0 -> out.write(body);
-          case 1 -> send(input.consumeInt(0, 12), IDENTITY, body);
+          case 1 -> send(input.consumeInt(0, 13), IDENTITY, body);
           case 2 ->
               send(
                   ControlChannel.Type.REQUEST.ordinal(),
                   "pipes://".getBytes(UTF_8),
                   body,
-                  ":1/0000000000000001-00000000".getBytes(UTF_8));
-          default -> send(input.consumeInt(0, 12), body);
+                  ":1/0000000000000001-00000000 0 pipes true".getBytes(UTF_8));
+          default -> send(input.consumeInt(0, 13), body);
         }
       }
       socket.shutdownOutput();

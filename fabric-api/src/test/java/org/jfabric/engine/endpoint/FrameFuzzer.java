@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import org.jfabric.Fabric;
 import org.jfabric.api.Access;
@@ -30,6 +32,8 @@ import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
 import org.jfabric.api.PostResult;
 import org.jfabric.api.RemoteKey;
+import org.jfabric.api.Status;
+import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Identity;
 import org.jfabric.engine.connect.Switchboard;
 import org.jfabric.engine.flow.Grant;
@@ -49,6 +53,7 @@ public final class FrameFuzzer {
   private static final int GUARD = 64;
   private static final Grant GRANT = new Grant(40, 2048, 3);
   private static final String CUT = "the input ended";
+  private static final Carrier CARRIER = new Carrier("scripted", new Scripted(), () -> "");
   private static final Domain DOMAIN = Fabric.open(new Scripted());
   private static final CompletionQueue QUEUE = DOMAIN.openCompletionQueue();
   private static final Address PEER =
@@ -99,6 +104,7 @@ public final class FrameFuzzer {
   private final Completions batch = new Completions(8);
   private final Set<Long> outstanding = new HashSet<>();
   private final EventQueue events = DOMAIN.openEventQueue();
+  private final Queue<Long> claims = new ArrayDeque<>();
   private final Peer peer;
   private long context;
 
@@ -106,8 +112,10 @@ public final class FrameFuzzer {
     this.input = input;
     ENDPOINT.report(events);
     Switchboard.Attachment end =
-        ((PeerTable) ENDPOINT.addressVector()).linker.open(new Identity(PEER), false, null);
-    end.connect(GRANT.write(ByteBuffer.allocate(Grant.BYTES)).array(), () -> {});
+        ((PeerTable) ENDPOINT.addressVector())
+            .linker.open(new Identity(PEER, "", List.of(), false), CARRIER, false, null);
+    end.connect(GRANT.write(ByteBuffer.allocate(Grant.BYTES)).array());
+    end.attach(() -> {});
     end.start();
     peer = events.read().orElseThrow().peer();
   }
@@ -121,13 +129,13 @@ public final class FrameFuzzer {
   }
 
   private void step() {
-    int action = input.consumeInt(0, 23);
+    int action = input.consumeInt(0, 27);
     switch (action) {
       case 0 -> link.full = !link.full;
       case 1 -> link.finishTransfers();
       case 2 -> lent.close();
       case 3 -> ENDPOINT.cancel(input.consumeLong(0, context));
-      case 4, 5, 6, 7, 8, 9, 10, 11 -> post(action - 4);
+      case 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14 -> post(action - 4);
       default -> link.arrive(frame());
     }
     read();
@@ -151,6 +159,12 @@ public final class FrameFuzzer {
                   peer, new Pieces().add(local, 0, 1, 0).add(local, at, length, 1), key, ++context);
           case 5 -> ENDPOINT.write(peer, local, at, length, key, word(), ++context);
           case 6 -> ENDPOINT.fetchAtomic(peer, AtomicOp.ADD, AtomicType.LONG, 1, key, 0, ++context);
+          case 7 -> ENDPOINT.receiveMany(peer, local, 0, SIZE, length, ++context);
+          case 8 -> ENDPOINT.claim(peer, ++context);
+          case 9 ->
+              claims.isEmpty()
+                  ? ENDPOINT.claim(peer, ++context)
+                  : ENDPOINT.receiveClaimed(claims.remove(), local, at, length, ++context);
           default -> ENDPOINT.flush(peer, ++context);
         };
     if (result.accepted()) {
@@ -199,8 +213,15 @@ public final class FrameFuzzer {
     do {
       for (int i = 0, count = QUEUE.read(batch); i < count; i++) {
         assertTrue(
-            batch.kind(i) == OperationKind.REMOTE_WRITE || outstanding.remove(batch.context(i)),
+            switch (batch.kind(i)) {
+              case REMOTE_WRITE -> true;
+              case MESSAGE -> outstanding.contains(batch.context(i));
+              default -> outstanding.remove(batch.context(i));
+            },
             batch.describe(i));
+        if (batch.kind(i) == OperationKind.CLAIM && batch.status(i) == Status.OK) {
+          claims.add(batch.claim(i));
+        }
       }
     } while (batch.size() > 0);
   }
@@ -214,6 +235,10 @@ public final class FrameFuzzer {
         cause);
     assertEquals(Set.of(), outstanding);
     ENDPOINT.addressVector().remove(peer);
+    while (!claims.isEmpty()) {
+      post(9);
+      read();
+    }
     for (int guard = 0; guard < 3; guard++) {
       byte[] bytes = new byte[GUARD];
       whole.get((long) guard * (SIZE + GUARD), bytes);

@@ -8,6 +8,8 @@ module org.jfabric {
 
   exports org.jfabric;
   exports org.jfabric.api;
+  exports org.jfabric.async;
+  exports org.jfabric.job;
   exports org.jfabric.spi;
 
   uses org.jfabric.spi.Provider;

@@ -1,0 +1,74 @@
+package org.jfabric.async;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jfabric.api.Completions;
+import org.jfabric.api.FabricException;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Status;
+import org.jspecify.annotations.Nullable;
+
+/** The future of a message of unknown length: it claims one, and then receives it. */
+final class ArrayReceive extends Pending<Message> {
+  private final Staging staging;
+  private @Nullable MemoryRegion buffer;
+
+  /** Why the claimed message is being discarded. */
+  private @Nullable RuntimeException refusal;
+
+  ArrayReceive(Dispatcher dispatcher, Staging staging) {
+    super(dispatcher);
+    this.staging = staging;
+  }
+
+  @Override
+  void onCompletion(Completions batch, int index) {
+    if (refusal != null) {
+      fail(refusal);
+      return;
+    }
+    if (!isOk(batch, index)) {
+      return;
+    }
+    if (batch.kind(index) == OperationKind.CLAIM) {
+      receive(batch.claim(index), batch.length(index), batch.source(index));
+    } else {
+      byte[] bytes = new byte[(int) batch.length(index)];
+      requireNonNull(buffer).get(0, bytes);
+      succeed(new Message(batch.source(index), batch.tag(index), bytes));
+    }
+  }
+
+  private void receive(long claim, long length, Peer source) {
+    MemoryRegion region;
+    try {
+      if (length > AsyncEndpoint.MAX_ARRAY_BYTES) {
+        throw new OperationException(
+            Status.TRUNCATED,
+            source
+                + " sent "
+                + length
+                + " bytes, and an array takes at most "
+                + AsyncEndpoint.MAX_ARRAY_BYTES
+                + ". Receive such messages into a region.");
+      }
+      region = staging.take((int) length);
+    } catch (OperationException | FabricException e) {
+      refusal = e;
+      region = staging.take(0);
+    }
+    buffer = region;
+    MemoryRegion into = region;
+    dispatcher.postFromReader(
+        this, (endpoint, context) -> endpoint.receiveClaimed(claim, into, 0, into.size(), context));
+  }
+
+  @Override
+  void release() {
+    if (buffer != null) {
+      staging.give(buffer);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package org.jfabric.async;
+
+import org.jfabric.api.Peer;
+
+/** A message that was received into an array of its own. */
+public final class Message {
+  private final Peer source;
+  private final long tag;
+  private final byte[] bytes;
+
+  Message(Peer source, long tag, byte[] bytes) {
+    this.source = source;
+    this.tag = tag;
+    this.bytes = bytes;
+  }
+
+  /** Returns its sender, which can be answered. */
+  public Peer source() {
+    return source;
+  }
+
+  /** Returns its tag; 0 if it has none. */
+  public long tag() {
+    return tag;
+  }
+
+  /** Returns the array itself, which is the caller's to keep or change. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  @Override
+  public String toString() {
+    return bytes.length + " bytes with tag " + tag + " from " + source;
+  }
+}

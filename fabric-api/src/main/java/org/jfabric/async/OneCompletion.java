@@ -1,0 +1,17 @@
+package org.jfabric.async;
+
+import org.jfabric.api.Completions;
+
+/** The future of an operation on the caller's memory. */
+final class OneCompletion extends Pending<Outcome> {
+  OneCompletion(Dispatcher dispatcher) {
+    super(dispatcher);
+  }
+
+  @Override
+  void onCompletion(Completions batch, int index) {
+    if (isOk(batch, index)) {
+      succeed(Outcome.of(batch, index));
+    }
+  }
+}

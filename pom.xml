@@ -19,6 +19,7 @@
     <module>cli</module>
     <module>benchmarks</module>
     <module>examples</module>
+    <module>examples/programs</module>
   </modules>
 
   <properties>

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jfabric</groupId>
+    <artifactId>jfabric-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>example-programs</artifactId>
+  <description>Whole programs on JFabric, each of which checks its own result</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>fabric-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>provider-tcp</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jfabric</groupId>
+      <artifactId>provider-shm</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jfabric.api.Access;
@@ -22,6 +22,7 @@ import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
+import org.jfabric.conformance.stage.Side;
 import org.jfabric.conformance.stage.Usage;
 
 /** Credits, the pending queue and back pressure. */
@@ -183,15 +184,15 @@ final class FlowRules {
   @Rule(value = "FLOW-8", waits = true)
   static Script aPausedPeerMeansBackPressureAndNotFailure() {
     int size = 4096;
-    UnaryOperator<EndpointOptions> impatient =
-        options ->
-            options
-                .with(EndpointOptions.SILENCE_TIMEOUT, Duration.ofSeconds(4))
-                .with(EndpointOptions.CONNECT_TIMEOUT, Duration.ofSeconds(4))
-                .with(EndpointOptions.HANDSHAKE_TIMEOUT, Duration.ofSeconds(4));
+    Function<Side, EndpointOptions> impatient =
+        side ->
+            side.options()
+                .with(EndpointOptions.SILENCE_TIMEOUT, side.millis(4000, 4000))
+                .with(EndpointOptions.CONNECT_TIMEOUT, side.millis(4000, 4000))
+                .with(EndpointOptions.HANDSHAKE_TIMEOUT, side.millis(4000, 4000));
     return Script.pair(
         side -> {
-          Node node = side.link(impatient.apply(side.options()));
+          Node node = side.link(impatient.apply(side));
           MemoryRegion region = node.filled((long) size + MOST + 1, 0);
           side.meet();
           side.stopOther();
@@ -201,7 +202,7 @@ final class FlowRules {
                   (i, context) -> node.endpoint.sendTagged(node.peer, region, i, size, 1, context));
           assertEquals(PostResult.PENDING_QUEUE_FULL, node.lastRefusal);
           long cpu = Usage.cpuNanos();
-          int seconds = side.figure(12, 60);
+          long seconds = side.millis(12_000, 60_000).toSeconds();
           for (int i = 0; i < seconds; i++) {
             node.waitOut(Duration.ofSeconds(1));
           }
@@ -214,7 +215,7 @@ final class FlowRules {
           node.ok(sends);
         },
         side -> {
-          Node node = side.link(impatient.apply(side.options()));
+          Node node = side.link(impatient.apply(side));
           side.meet();
           LongStream.range(0, side.hearNumber()).forEach(i -> node.receivePattern(size, 1, i));
         });

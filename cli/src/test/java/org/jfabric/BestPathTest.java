@@ -158,7 +158,13 @@ class BestPathTest {
           }
         };
     List<Provider> providers = List.of(Fabric.provider("tcp"), best);
-    Side server = open(Fabric.open(providers));
+    Side server =
+        open(
+            Fabric.open(providers),
+            EndpointOptions.defaults()
+                .with(
+                    EndpointOptions.HANDSHAKE_TIMEOUT,
+                    Duration.ofSeconds(behaviour.equals("is silent") ? 3 : 10)));
     EventQueue events = server.domain.openEventQueue();
     server.endpoint.report(events);
     assertThat(path(open(Fabric.open(providers)), server)).isEqualTo(taken);

@@ -127,6 +127,33 @@ class AsyncEndpointTest {
   }
 
   @Test
+  void aFlushThatTimesOutBeforeItLeavesCostsNoLinkAndALaterOneStillWaits() throws Exception {
+    Pending<Outcome> send = client.send(toServer, bytes(1 << 20));
+    Pending<Outcome> early = client.flush(toServer);
+    Pending<Outcome> later = client.flush(toServer);
+    assertThatThrownBy(() -> early.await(Duration.ofMillis(50)))
+        .isInstanceOf(TimeoutException.class);
+    assertThatThrownBy(() -> later.get(50, TimeUnit.MILLISECONDS))
+        .isInstanceOf(TimeoutException.class);
+    assertThat(server.receive().await().bytes()).isEqualTo(bytes(1 << 20));
+    later.await();
+    assertThat(send.await().length()).isEqualTo(1 << 20);
+  }
+
+  @Test
+  void aCallbackOfOneTimeoutCanWaitForAnother() {
+    assertThatThrownBy(
+            () ->
+                server
+                    .receive()
+                    .orTimeout(50, TimeUnit.MILLISECONDS)
+                    .exceptionally(
+                        late -> server.receive().orTimeout(1, TimeUnit.MILLISECONDS).join())
+                    .get(60, TimeUnit.SECONDS))
+        .hasCauseInstanceOf(TimeoutException.class);
+  }
+
+  @Test
   void aCancelThatRacesWithItsMessageLosesNothing() throws Exception {
     for (int round = 0; round < 2000; round++) {
       Pending<Message> receive = server.receive();

@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs whose ranks are threads, each with a domain of its own. */
@@ -49,7 +53,7 @@ class JobTest {
             "JFABRIC_SIZE",
             "" + size,
             "JFABRIC_JOIN_TIMEOUT",
-            "" + timeout);
+            timeout + "s");
     return threads.submit(
         () -> {
           try (Job job = Job.join(environment, EndpointOptions.defaults())) {
@@ -171,6 +175,69 @@ class JobTest {
                     && result.contains("rank 2 ")
                     && result.contains(" of " + odd + " elements")
                     && result.contains(" of 3 elements"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 1", "false, 100000"})
+  void ranksThatDisagreeAndSoWaitForEachOtherAreTold(boolean eachReceives, int length) {
+    assertThat(
+            run(
+                2,
+                job -> job.broadcast(new byte[length], eachReceives ? 1 - job.rank() : job.rank())))
+        .allMatch(
+            result ->
+                result.contains("The ranks disagree")
+                    && result.contains("from rank 0")
+                    && result.contains("from rank 1"));
+  }
+
+  @Test
+  void aRankThatIsOnlyLateIsWaitedFor() {
+    assertThat(
+            run(
+                3,
+                job -> {
+                  Uninterruptibles.sleepUninterruptibly(
+                      Duration.ofMillis(job.rank() == 1 ? 1200 : 0));
+                  for (long i = 0; i < 600; i++) {
+                    assertEquals(3 * i, job.allreduce(i, Reduction.SUM));
+                  }
+                }))
+        .containsOnly("done");
+  }
+
+  @Test
+  void aSecondJobFormsOnThePortOfOneThatIsEnding() throws IOException {
+    int port;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    assertThat(
+            results(
+                Stream.of(0, 1)
+                    .map(
+                        rank ->
+                            threads.submit(
+                                () -> {
+                                  for (int i = 0; i < 2; i++) {
+                                    try (Job job =
+                                        Job.join(
+                                            Map.of(
+                                                "JFABRIC_ROOT",
+                                                "127.0.0.1:" + port,
+                                                "JFABRIC_RANK",
+                                                "" + rank,
+                                                "JFABRIC_SIZE",
+                                                "2"),
+                                            EndpointOptions.defaults())) {
+                                      job.barrier();
+                                      Uninterruptibles.sleepUninterruptibly(
+                                          Duration.ofMillis(rank == 0 ? 300 : 0));
+                                    }
+                                  }
+                                  return "done";
+                                }))))
+        .containsOnly("done");
   }
 
   @Test

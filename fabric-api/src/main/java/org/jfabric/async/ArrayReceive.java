@@ -55,11 +55,11 @@ final class ArrayReceive extends Pending<Message> {
                 + ". Receive such messages into a region.");
       }
       region = staging.take((int) length);
+      buffer = region;
     } catch (OperationException | FabricException e) {
       refusal = e;
-      region = staging.take(0);
+      region = staging.empty;
     }
-    buffer = region;
     MemoryRegion into = region;
     dispatcher.postFromReader(
         this, (endpoint, context) -> endpoint.receiveClaimed(claim, into, 0, into.size(), context));

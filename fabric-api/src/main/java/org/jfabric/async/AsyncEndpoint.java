@@ -59,8 +59,9 @@ public final class AsyncEndpoint implements AutoCloseable {
     try {
       CompletionQueue queue = domain.openCompletionQueue();
       Dispatcher dispatcher = new Dispatcher(domain.openEndpoint(queue, options), queue);
+      Staging staging = new Staging(domain);
       dispatcher.start();
-      return new AsyncEndpoint(domain, dispatcher, new Staging(domain), DEFAULT_PATIENCE);
+      return new AsyncEndpoint(domain, dispatcher, staging, DEFAULT_PATIENCE);
     } catch (RuntimeException | Error e) {
       domain.close();
       throw e;

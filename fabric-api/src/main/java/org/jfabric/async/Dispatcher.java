@@ -1,13 +1,10 @@
 package org.jfabric.async;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,11 +34,6 @@ final class Dispatcher {
   private static final long RETRY_NANOS = 100_000;
   private static final Duration FOREVER = Duration.ofDays(365);
 
-  /** Grows with the callbacks that are running, so that a slow one holds up no other. */
-  private static final Executor CALLBACKS =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("jfabric-callback-%d").build());
-
   final Endpoint endpoint;
   final Notifications notifications;
   private final CompletionQueue queue;
@@ -58,6 +50,7 @@ final class Dispatcher {
   /** Whether waiting threads have done the reading since the last tick, and none has given up. */
   private volatile boolean helped;
 
+  private int dispatched;
   private @Nullable Pending<?> ended;
   private volatile boolean blocked;
   private volatile boolean closed;
@@ -177,19 +170,9 @@ final class Dispatcher {
       Pending<?> future = next;
       next = future.nextEnded;
       future.nextEnded = null;
-      if (future.getNumberOfDependents() == 0) {
-        future.publish();
-      } else {
-        callBack(future::publish);
+      if (!future.publishUnseen()) {
+        Callbacks.run(future::publish);
       }
-    }
-  }
-
-  private static void callBack(Runnable task) {
-    try {
-      CALLBACKS.execute(task);
-    } catch (OutOfMemoryError noThread) {
-      task.run();
     }
   }
 
@@ -243,33 +226,46 @@ final class Dispatcher {
     }
     try {
 
-      dispatch(queue.read(batch));
+      read(null);
     } finally {
       publish(stopReading());
     }
     return true;
   }
 
-  private void dispatch(int count) {
-    for (int i = 0; i < count; i++) {
-      if (batch.kind(i) == OperationKind.REMOTE_WRITE) {
-        notifications.add(Outcome.of(batch, i));
-        continue;
+  /** Reads a batch, unless an error has left part of one, and hands it out. */
+  private void read(@Nullable Duration patience) {
+    if (dispatched == batch.size()) {
+      dispatched = 0;
+      if (patience == null) {
+        queue.read(batch);
+      } else {
+        queue.read(batch, patience);
       }
-      Pending<?> future = table.get(place(batch.context(i)));
-      if (future != null && future.context == batch.context(i)) {
-        try {
-          future.onCompletion(batch, i);
-        } catch (RuntimeException e) {
-          future.fail(e);
-        } catch (OutOfMemoryError e) {
-          future.fail(new FabricException("There is no heap for the message. Raise -Xmx.", e));
-        }
-        collect(future);
-      }
+    }
+    for (; dispatched < batch.size(); dispatched++) {
+      dispatch(dispatched);
     }
     for (int left = deferred.size(); left > 0; left--) {
       deferred.remove().run();
+    }
+  }
+
+  private void dispatch(int index) {
+    if (batch.kind(index) == OperationKind.REMOTE_WRITE) {
+      notifications.add(Outcome.of(batch, index));
+      return;
+    }
+    Pending<?> future = table.get(place(batch.context(index)));
+    if (future != null && future.context == batch.context(index)) {
+      try {
+        future.onCompletion(batch, index);
+      } catch (RuntimeException e) {
+        future.fail(e);
+      } catch (OutOfMemoryError e) {
+        future.fail(new FabricException("There is no heap for the message. Raise -Xmx.", e));
+      }
+      collect(future);
     }
   }
 
@@ -282,16 +278,16 @@ final class Dispatcher {
       } else if (reading.compareAndSet(false, true)) {
         try {
           blocked = true;
-          dispatch(helped || closed ? 0 : queue.read(batch, FOREVER));
+          read(helped || closed ? null : FOREVER);
         } catch (IllegalStateException domainWasClosed) {
           notifications.close();
           return;
+        } catch (OutOfMemoryError e) {
+          LockSupport.parkNanos(
+              this, 100 * TICK_NANOS); // The batch is kept until there is heap again.
         } finally {
           blocked = false;
-          Pending<?> first = stopReading();
-          if (first != null) {
-            callBack(() -> publish(first)); // A callback can be added at any moment.
-          }
+          publish(stopReading());
         }
       } else {
         LockSupport.parkNanos(this, RETRY_NANOS);
@@ -310,9 +306,9 @@ final class Dispatcher {
       LockSupport.parkNanos(this, RETRY_NANOS);
     }
     try {
-      for (int count = queue.read(batch); count > 0; count = queue.read(batch)) {
-        dispatch(count);
-      }
+      do {
+        read(null);
+      } while (batch.size() > 0);
       notifications.close();
     } finally {
       publish(stopReading());

@@ -2,7 +2,7 @@ package org.jfabric.async;
 
 import org.jfabric.api.Peer;
 
-/** A message that was received into an array of its own. */
+/** A message that was received into an array of its own. Immutable, apart from that array. */
 public final class Message {
   private final Peer source;
   private final long tag;

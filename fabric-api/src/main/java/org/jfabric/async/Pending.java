@@ -8,8 +8,11 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.Supplier;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Status;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +27,14 @@ import org.jspecify.annotations.Nullable;
  * operation that has already ended.
  */
 public abstract class Pending<T> extends CompletableFuture<T> {
+  private static final int NOBODY = 0;
+  private static final int WATCHED = 1;
+  private static final int UNSEEN = 2;
+
+  @SuppressWarnings("rawtypes")
+  private static final AtomicIntegerFieldUpdater<Pending> AUDIENCE =
+      AtomicIntegerFieldUpdater.newUpdater(Pending.class, "audience");
+
   final Dispatcher dispatcher;
   long context;
 
@@ -33,6 +44,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   /** Set, after the result or the failure, once the engine has finished with the operation. */
   private volatile boolean ended;
 
+  private volatile int audience;
   private volatile boolean withdrawing;
   private boolean abandoned;
   private @Nullable T value;
@@ -73,9 +85,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     try {
       get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
     } catch (TimeoutException e) {
-      TimeoutException late =
-          new TimeoutException(
-              "The operation did not end within " + timeout.toMillis() + " ms, and was aborted.");
+      TimeoutException late = late(timeout.toMillis());
       if (completeExceptionally(late)) {
         throw late;
       }
@@ -85,6 +95,11 @@ public abstract class Pending<T> extends CompletableFuture<T> {
       return result();
     }
     return await();
+  }
+
+  private static TimeoutException late(long millis) {
+    return new TimeoutException(
+        "The operation did not end within " + millis + " ms, and was aborted.");
   }
 
   private T result() {
@@ -137,15 +152,96 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     return withdraw() && super.completeExceptionally(cause);
   }
 
-  /** Ends the operation, and returns whether that, and nothing earlier, is what ended it. */
-  private boolean withdraw() {
-    if (ended) {
+  /**
+   * The JVM has one thread for all timeouts, which neither the abort nor a callback may hold up.
+   */
+  @Override
+  @CanIgnoreReturnValue
+  public final CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
+    return after(timeout, unit, () -> completeExceptionally(late(unit.toMillis(timeout))));
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public final CompletableFuture<T> completeOnTimeout(T other, long timeout, TimeUnit unit) {
+    return after(timeout, unit, () -> complete(other));
+  }
+
+  @CanIgnoreReturnValue
+  @SuppressWarnings("FutureReturnValueIgnored") // Neither stage can fail.
+  private CompletableFuture<T> after(long timeout, TimeUnit unit, Runnable action) {
+    CompletableFuture<Boolean> late =
+        new CompletableFuture<Boolean>().completeOnTimeout(true, timeout, unit);
+    late.thenAccept(
+        isLate -> {
+          if (isLate) {
+            Callbacks.run(action);
+          }
+        });
+    whenComplete((result, cause) -> late.complete(false));
+    return this;
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  @SuppressWarnings("FutureReturnValueIgnored") // Its outcome goes to this future.
+  public final CompletableFuture<T> completeAsync(
+      Supplier<? extends T> supplier, Executor executor) {
+    CompletableFuture.supplyAsync(supplier, executor)
+        .handle((result, cause) -> cause == null ? complete(result) : completeExceptionally(cause));
+    return this;
+  }
+
+  @Override
+  public final void obtrudeValue(T other) {
+    withdraw();
+    super.obtrudeValue(other);
+  }
+
+  @Override
+  public final void obtrudeException(Throwable cause) {
+    requireNonNull(cause);
+    withdraw();
+    super.obtrudeException(cause);
+  }
+
+  /** Every stage that depends on this future starts with this call, or with the next. */
+  @Override
+  public final <U> CompletableFuture<U> newIncompleteFuture() {
+    watch();
+    return super.newIncompleteFuture();
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public final CompletableFuture<T> toCompletableFuture() {
+    watch();
+    return this;
+  }
+
+  private void watch() {
+    if (!AUDIENCE.compareAndSet(this, NOBODY, WATCHED) && audience == UNSEEN) {
+      publish(); // So that the new stage runs here, and not on the thread that is about to do this.
+    }
+  }
+
+  /** Completes it, and returns true, if that is sure to run no callback. */
+  final boolean publishUnseen() {
+    if (getNumberOfDependents() > 0 || !AUDIENCE.compareAndSet(this, NOBODY, UNSEEN)) {
       return false;
     }
+    publish();
+    return true;
+  }
+
+  /** Ends the operation, and returns whether that, and nothing earlier, is what ended it. */
+  @CanIgnoreReturnValue
+  private boolean withdraw() {
     withdrawing = true;
     while (!ended) {
       dispatcher.abort(this);
     }
+    publish();
     return abandoned;
   }
 

@@ -13,6 +13,9 @@ final class Staging {
   private static final int LEAST_BYTES = 256;
   private static final long MOST_KEPT_BYTES = 32 << 20;
 
+  /** For discarding a message, when there is no memory for it. */
+  final MemoryRegion empty;
+
   private final Domain domain;
   private final List<Deque<MemoryRegion>> spare =
       Stream.<Deque<MemoryRegion>>generate(ArrayDeque::new).limit(Long.SIZE).toList();
@@ -20,6 +23,7 @@ final class Staging {
 
   Staging(Domain domain) {
     this.domain = domain;
+    empty = domain.allocate(0);
   }
 
   MemoryRegion take(int bytes) {

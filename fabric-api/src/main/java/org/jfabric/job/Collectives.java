@@ -63,7 +63,11 @@ final class Collectives {
       int beforeWrap = Math.min(parts, size - rank);
       type.put(exchange.out(), 0, all, rank * length, beforeWrap * length);
       type.put(
-          exchange.out(), type.bytes() * beforeWrap * length, all, 0, (parts - beforeWrap) * length);
+          exchange.out(),
+          type.bytes() * beforeWrap * length,
+          all,
+          0,
+          (parts - beforeWrap) * length);
       int from = ahead(distance);
       exchange.step(ahead(size - distance), exchange.out(), type.bytes() * parts * length, from);
       beforeWrap = Math.min(parts, size - from);
@@ -75,7 +79,8 @@ final class Collectives {
 
   /** Ranks past a power of two hand their values to one below it, and get the result back. */
   <A> void allreduce(Reducible<A> type, A array, int length, Reduction how, A scratch) {
-    exchange.begin(Call.ALLREDUCE, 2 * how.ordinal() + type.code(), length, type.elements().bytes() * length);
+    exchange.begin(
+        Call.ALLREDUCE, 2 * how.ordinal() + type.code(), length, type.elements().bytes() * length);
     int core = Integer.highestOneBit(size);
     if (rank >= core) {
       swap(type.elements(), array, 0, length, rank - core, rank - core);

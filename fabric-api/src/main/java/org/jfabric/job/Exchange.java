@@ -1,10 +1,5 @@
 package org.jfabric.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -12,7 +7,6 @@ import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
-import org.jfabric.api.Envelope;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
@@ -29,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class Exchange {
   static final int NOBODY = -1;
   private static final Duration A_MOMENT = Duration.ofMillis(1);
-  private static final Duration FOREVER = Duration.ofDays(365);
+  private static final Duration A_WHILE = Duration.ofMillis(500);
+  private static final String CLOSED = "The job was closed.";
+
+  /** A rank that never waits reads the notices all the same, so that they do not pile up. */
+  private static final int CALLS_PER_LOOK = 256;
 
   final int rank;
   final int size;
@@ -37,11 +35,13 @@ final class Exchange {
   private final Endpoint endpoint;
   private final CompletionQueue queue;
   private final List<Peer> peers;
+  private final Notices notices;
   private final Completions done = new Completions(2);
   private MemoryRegion out;
   private MemoryRegion in;
   private long tag;
-  private long calls;
+  private int due;
+  private long quietMillis;
   private volatile @Nullable String failure;
   private volatile boolean closed;
 
@@ -52,22 +52,14 @@ final class Exchange {
     this.endpoint = endpoint;
     this.queue = queue;
     this.peers = peers;
+    notices = new Notices(rank, domain, endpoint, peers);
     out = domain.allocate(Endpoint.MAX_INJECT_BYTES);
     in = domain.allocate(Endpoint.MAX_INJECT_BYTES);
   }
 
-  /** Waits for a completion. An interrupt ends the job, which cannot take a step back. */
-  static void read(CompletionQueue queue, Completions into) {
-    while (queue.read(into, FOREVER) == 0) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw new JobException("The thread was interrupted while it waited for other ranks.");
-      }
-    }
-  }
-
   void onClose() {
     closed = true;
-    failure = "The job was closed.";
+    failure = CLOSED;
   }
 
   /** Starts a collective, in which no step moves more than {@code mostBytes}. */
@@ -83,7 +75,11 @@ final class Exchange {
       out = moreOut;
       in = moreIn;
     }
-    tag = call.tag(variant, elements, calls++);
+    tag = call.tag(variant, elements, notices.calls());
+    notices.onCall(tag);
+    if (notices.calls() % CALLS_PER_LOOK == 0) {
+      readNotices();
+    }
   }
 
   /** Returns the bytes of the next step's send. */
@@ -100,9 +96,9 @@ final class Exchange {
    * Sends to one rank and receives from another at the same time. Either may be {@link #NOBODY}.
    */
   void step(int to, MemoryRegion source, long bytes, int from) {
-    int due = 0;
+    quietMillis = 0;
     if (to != NOBODY) {
-      due += send(to, source, bytes);
+      send(to, source, bytes);
     }
     if (from != NOBODY) {
       endpoint.receiveTagged(peers.get(from), in, 0, in.size(), 0, -1, 0).orThrow();
@@ -111,18 +107,12 @@ final class Exchange {
     if (due == 0) {
       check(queue.read(done)); // Else the next inject would wait to be gathered.
     }
-    for (; due > 0; due -= done.size()) {
-      try {
-        read(queue, done);
-      } catch (JobException interrupted) {
-        throw fail("Rank " + rank + " was interrupted in a collective.");
-      }
-      check(done.size());
+    while (due > 0) {
+      await(A_WHILE, to, from);
     }
   }
 
-  /** Returns how many completions it will have. */
-  private int send(int to, MemoryRegion source, long bytes) {
+  private void send(int to, MemoryRegion source, long bytes) {
     Peer peer = peers.get(to);
     // A rank that only sends can get so far ahead that it is refused.
     boolean injects = bytes <= Endpoint.MAX_INJECT_BYTES;
@@ -130,74 +120,88 @@ final class Exchange {
             ? endpoint.injectTagged(peer, source, 0, (int) bytes, tag)
             : endpoint.sendTagged(peer, source, 0, bytes, tag, 0))
         .accepted()) {
-      check(queue.read(done, A_MOMENT));
+      await(A_MOMENT, to, NOBODY);
     }
-    return injects ? 0 : 1;
+    due += injects ? 0 : 1;
+  }
+
+  private void await(Duration time, int to, int from) {
+    int count = queue.read(done, time);
+    if (count > 0) {
+      check(count);
+    } else {
+      onQuiet(time.toMillis(), to, from);
+    }
+  }
+
+  /**
+   * Tells of its wait each time that has doubled, so that a rank that computes for hours gets few
+   * notices.
+   */
+  private void onQuiet(long millis, int to, int from) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw fail("Rank " + rank + " was interrupted in a collective.");
+    }
+    long before = Long.highestOneBit(quietMillis / A_WHILE.toMillis());
+    quietMillis += millis;
+    readNotices();
+    if (Long.highestOneBit(quietMillis / A_WHILE.toMillis()) != before) {
+      whileOpen(
+          () ->
+              IntStream.of(to, from)
+                  .filter(other -> other != NOBODY)
+                  .distinct()
+                  .forEach(notices::tellOfWait));
+    }
+  }
+
+  private void readNotices() {
+    whileOpen(
+        () ->
+            notices
+                .read()
+                .ifPresent(
+                    why -> {
+                      throw fail(why);
+                    }));
+  }
+
+  /** Another thread may close the job at any moment. */
+  private void whileOpen(Runnable action) {
+    try {
+      action.run();
+    } catch (IllegalStateException e) {
+      throw closed ? new JobException(CLOSED, e) : e;
+    }
   }
 
   private void check(int count) {
     for (int i = 0; i < count; i++) {
+      if (done.context(i) == Notices.CONTEXT) {
+        continue;
+      }
       Status status = done.status(i);
       if (status != Status.OK && status != Status.TRUNCATED) {
-        throw fail(whyGone(done.source(i), status, done.message(i)));
+        readNotices();
+        throw fail(
+            status == Status.CANCELLED
+                ? CLOSED
+                : "Rank "
+                    + peers.indexOf(done.source(i))
+                    + (status == Status.PEER_CLOSED ? " has left the job. " : " has failed. ")
+                    + done.message(i));
       }
       if (done.kind(i) == OperationKind.RECEIVE && done.tag(i) != tag) {
-        throw fail(
-            "The ranks disagree: rank "
-                + rank
-                + " is in "
-                + Call.describe(tag)
-                + ", and rank "
-                + peers.indexOf(done.source(i))
-                + " in "
-                + Call.describe(done.tag(i))
-                + ".");
+        throw fail(notices.disagreement(tag, peers.indexOf(done.source(i)), done.tag(i)));
       }
+      due--;
     }
-  }
-
-  private String whyGone(Peer peer, Status status, String message) {
-    if (status == Status.CANCELLED) {
-      return "The job was closed.";
-    }
-    long length = endpoint.peek(peer).map(Envelope::length).orElse(-1L);
-    if (length >= 0 && length <= Endpoint.MAX_INJECT_BYTES) {
-      try (MemoryRegion text = domain.allocate(length)) {
-        byte[] bytes = new byte[(int) length];
-        endpoint
-            .receive(peer, text, 0, length, 0)
-            .orThrow(); // It is here, so this is done at once.
-        text.get(0, bytes);
-        return new String(bytes, UTF_8);
-      }
-    }
-    return "Rank "
-        + peers.indexOf(peer)
-        + (status == Status.PEER_CLOSED ? " has left the job. " : " has failed. ")
-        + message;
-  }
-
-  /** A neighbour that is too far behind to be told sees only that this rank has left. */
-  @CanIgnoreReturnValue
-  private boolean tell(Peer neighbour, byte[] notice) {
-    return endpoint.inject(neighbour, notice, 0, notice.length).accepted();
   }
 
   private JobException fail(String why) {
     failure = why;
-    byte[] notice =
-        Ascii.truncate(
-                CharMatcher.ascii().negate().replaceFrom(why, '?'),
-                Endpoint.MAX_INJECT_BYTES,
-                "...")
-            .getBytes(UTF_8);
     if (!closed) {
-      // Every step's partners lie a power of two away.
-      IntStream.iterate(1, distance -> distance < size, distance -> 2 * distance)
-          .flatMap(
-              distance -> IntStream.of((rank + distance) % size, (rank - distance + size) % size))
-          .distinct()
-          .forEach(neighbour -> tell(peers.get(neighbour), notice));
+      notices.tellOfFailure(why);
       endpoint.close();
     }
     return new JobException(why);

@@ -65,7 +65,7 @@ public final class Job implements AutoCloseable {
    * {@code JFABRIC_ROOT} gives rank 0's host and a free port.
    *
    * @throws JobException if the launcher's variables are missing or contradict each other, or a
-   *     rank does not come within {@code JFABRIC_JOIN_TIMEOUT} seconds (60)
+   *     rank does not come within {@code JFABRIC_JOIN_TIMEOUT} (60 s)
    */
   public static Job join() {
     return join(EndpointOptions.defaults());

@@ -96,9 +96,16 @@ final class Joining {
                   Integer.toString(launch.size()),
                   Integer.toString(launch.rank()),
                   line(self)))) {
-        return hearFrom(root);
+        awaitAnswer(root);
+        if (done.status(0) != Status.PEER_CLOSED) {
+          return readAnswer();
+        }
       }
-      if (root != null && done.status(0) != Status.UNREACHABLE) {
+      // The root's port may still be that of the job before, which is ending.
+      if (root != null
+          && done.status(0) != Status.UNREACHABLE
+          && done.status(0) != Status.PEER_CLOSED
+          && !done.message(0).contains("is closing")) {
         throw new JobException("Rank 0 cannot be joined. " + done.message(0));
       }
       if (System.nanoTime() - deadline > 0) {
@@ -110,12 +117,13 @@ final class Joining {
                 + ". Check that it was started"
                 + (root == null ? "." : ". " + done.message(0)));
       }
+      checkInterrupt();
       LockSupport.parkNanos(RETRY_NANOS);
     }
   }
 
   /** Rank 0 answers by its own deadline, unless its job has formed without this process. */
-  private List<Member> hearFrom(Peer root) {
+  private void awaitAnswer(Peer root) {
     if (!claim(root, launch.timeout().plus(ANSWER_MARGIN))) {
       throw new JobException(
           "Rank 0, at "
@@ -126,6 +134,9 @@ final class Joining {
               + Launch.ROOT
               + ".");
     }
+  }
+
+  private List<Member> readAnswer() {
     if (done.status(0) != Status.OK) {
       throw new JobException("Rank 0 went away while the ranks were joining. " + done.message(0));
     }
@@ -208,9 +219,7 @@ final class Joining {
     }
     boolean cancelled = endpoint.cancel(0);
     checkState(queue.read(done) == 1);
-    if (Thread.currentThread().isInterrupted()) {
-      throw new JobException("The thread was interrupted while it waited for other ranks.");
-    }
+    checkInterrupt();
     return !cancelled;
   }
 
@@ -261,6 +270,14 @@ final class Joining {
 
   private void await(PostResult posted) {
     posted.orThrow();
-    Exchange.read(queue, done);
+    while (queue.read(done, launch.timeout()) == 0) {
+      checkInterrupt();
+    }
+  }
+
+  private static void checkInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new JobException("The thread was interrupted while it waited for other ranks.");
+    }
   }
 }

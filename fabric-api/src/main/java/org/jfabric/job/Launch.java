@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jfabric.api.Address;
+import org.jfabric.format.Quantities;
 
 /**
  * What the launcher has told this process.
@@ -26,14 +27,23 @@ record Launch(
   static final String TIMEOUT = "JFABRIC_JOIN_TIMEOUT";
   private static final String JOB = "JFABRIC_JOB";
   private static final int MOST_RANKS = 1 << 15;
-  private static final int DEFAULT_TIMEOUT_SECONDS = 60;
 
   /** A launcher's variables. {@code sign} is one that only it sets. */
   private enum Launcher {
     BY_HAND("JFABRIC_RANK", "JFABRIC_RANK", "JFABRIC_SIZE"),
-    OPEN_MPI("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"),
+    OPEN_MPI(
+        "OMPI_COMM_WORLD_RANK",
+        "OMPI_COMM_WORLD_RANK",
+        "OMPI_COMM_WORLD_SIZE",
+        "PMIX_NAMESPACE",
+        "OMPI_MCA_orte_precondition_transports"),
     MPICH("MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE"),
-    SLURM("SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID");
+    SLURM(
+        "SLURM_STEP_NUM_TASKS",
+        "SLURM_PROCID",
+        "SLURM_STEP_NUM_TASKS",
+        "SLURM_JOB_ID",
+        "SLURM_STEP_ID");
 
     final String sign;
     final String rank;
@@ -77,15 +87,7 @@ record Launch(
               + " to HOST:PORT, on every rank.");
     }
     return new Launch(
-        rank,
-        size,
-        id,
-        localId,
-        root,
-        Duration.ofSeconds(
-            environment.containsKey(TIMEOUT)
-                ? number(environment, TIMEOUT, 1, 86_400)
-                : DEFAULT_TIMEOUT_SECONDS));
+        rank, size, id, localId, root, timeout(environment.getOrDefault(TIMEOUT, "60s")));
   }
 
   /**
@@ -120,7 +122,9 @@ record Launch(
     if (found.isEmpty() && !environment.containsKey(Launcher.SLURM.sign)) {
       throw new JobException(
           "No launcher has started this process: none of "
-              + Stream.of(Launcher.OPEN_MPI, Launcher.MPICH, Launcher.SLURM).map(each -> each.sign).toList()
+              + Stream.of(Launcher.OPEN_MPI, Launcher.MPICH, Launcher.SLURM)
+                  .map(each -> each.sign)
+                  .toList()
               + " is set. Start it with mpirun, mpiexec or srun, or set JFABRIC_RANK, JFABRIC_SIZE"
               + " and "
               + JOB
@@ -166,6 +170,19 @@ record Launch(
               + ".");
     }
     return number;
+  }
+
+  private static Duration timeout(String text) {
+    return Quantities.time(text)
+        .filter(time -> time.toSeconds() >= 1 && time.toHours() < 24)
+        .orElseThrow(
+            () ->
+                new JobException(
+                    TIMEOUT
+                        + " is \""
+                        + text
+                        + "\". It must be from a second to a day, with its unit, such as 90s or"
+                        + " 5min."));
   }
 
   private static Address address(String text) {

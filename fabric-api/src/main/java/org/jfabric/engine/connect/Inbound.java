@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.engine.wire.Frame;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The acceptor's side of one handshake. */
 final class Inbound extends Handshake {
+  /** Longer than a device takes to give up. */
+  private static final Duration LONGEST_TRIAL = Duration.ofSeconds(5);
+
   private final ControlLoop.Timer deadline;
   private @Nullable Carrier carrier;
   private @Nullable ByteBuffer token;
@@ -137,13 +142,40 @@ final class Inbound extends Handshake {
       connectLink(dialerName);
       if (remote().onTrial()) {
         channel().send(ControlChannel.Type.NAME, name);
-        tryLink(() -> attachAndSend(ControlChannel.Type.HEARD), this::refuse);
+        awaitTrial();
       } else {
         attachAndSend(ControlChannel.Type.NAME, name);
       }
     } catch (IOException e) {
       refuse(Closing.describe(e));
     }
+  }
+
+  /**
+   * Only this side times a trial, so the two cannot differ on its outcome. The next provider needs
+   * time too.
+   */
+  private void awaitTrial() {
+    Duration time =
+        Collections.min(
+            List.of(
+                LONGEST_TRIAL,
+                bootstrap.options.get(EndpointOptions.HANDSHAKE_TIMEOUT).dividedBy(2),
+                bootstrap.options.get(EndpointOptions.CONNECT_TIMEOUT).dividedBy(2)));
+    ControlLoop.Timer giveUp =
+        bootstrap.loop.schedule(
+            time,
+            () -> {
+              if (!hasEnded()) {
+                refuse("no frame got through in " + time.toMillis() + " ms");
+              }
+            });
+    tryLink(
+        () -> {
+          giveUp.cancel();
+          attachAndSend(ControlChannel.Type.HEARD);
+        },
+        this::refuse);
   }
 
   private void attachAndSend(ControlChannel.Type type, byte[]... parts) {

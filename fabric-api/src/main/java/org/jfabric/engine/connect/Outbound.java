@@ -7,15 +7,12 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import java.time.Duration;
 import org.jfabric.api.Status;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
 /** The dialer's side of one handshake. */
 final class Outbound extends Handshake {
-  /** Longer than a device takes to give up. */
-  private static final Duration TRIAL = Duration.ofSeconds(5);
 
   private final Dial dial;
   private final InetSocketAddress target;
@@ -159,11 +156,7 @@ final class Outbound extends Handshake {
       return;
     }
     expected = ControlChannel.Type.HEARD;
-    bootstrap.loop.schedule(
-        TRIAL,
-        () ->
-            carrierFailed(
-                Status.UNREACHABLE, "no frame got through in " + TRIAL.toSeconds() + " s"));
+
     tryLink(() -> {}, why -> carrierFailed(Status.UNREACHABLE, why));
   }
 

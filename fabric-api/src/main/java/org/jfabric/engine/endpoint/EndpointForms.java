@@ -19,90 +19,94 @@ abstract class EndpointForms implements Endpoint {
   private static final int WITH_DATA = Frame.FLAG_EXTRA;
   private static final int DELIVERED = Frame.FLAG_CONFIRM;
 
-  private final MessagePosts messages;
+  private final SendPosts sends;
+  private final ReceivePosts receives;
+  private final Cancellations cancellations;
   private final RequestPosts requests;
 
   EndpointForms(Core core, PeerTable peers) {
-    messages = new MessagePosts(core, peers);
+    sends = new SendPosts(core, peers);
+    receives = new ReceivePosts(core, peers);
+    cancellations = new Cancellations(core, peers);
     requests = new RequestPosts(core, peers);
   }
 
   @Override
   public final PostResult send(
       Peer to, MemoryRegion region, long offset, long length, long context) {
-    return messages.send(to, region, offset, length, 0, 0, 0, context);
+    return sends.send(to, region, offset, length, 0, 0, 0, context);
   }
 
   @Override
   public final PostResult send(Peer to, Pieces pieces, long context) {
-    return messages.send(to, pieces, 0, 0, context);
+    return sends.send(to, pieces, 0, 0, context);
   }
 
   @Override
   public final PostResult sendData(
       Peer to, MemoryRegion region, long offset, long length, long data, long context) {
-    return messages.send(to, region, offset, length, WITH_DATA, 0, data, context);
+    return sends.send(to, region, offset, length, WITH_DATA, 0, data, context);
   }
 
   @Override
   public final PostResult sendDelivered(
       Peer to, MemoryRegion region, long offset, long length, long context) {
-    return messages.send(to, region, offset, length, DELIVERED, 0, 0, context);
+    return sends.send(to, region, offset, length, DELIVERED, 0, 0, context);
   }
 
   @Override
   public final PostResult sendTagged(
       Peer to, MemoryRegion region, long offset, long length, long tag, long context) {
-    return messages.send(to, region, offset, length, TAGGED, tag, 0, context);
+    return sends.send(to, region, offset, length, TAGGED, tag, 0, context);
   }
 
   @Override
   public final PostResult sendTagged(Peer to, Pieces pieces, long tag, long context) {
-    return messages.send(to, pieces, TAGGED, tag, context);
+    return sends.send(to, pieces, TAGGED, tag, context);
   }
 
   @Override
   public final PostResult sendTaggedData(
       Peer to, MemoryRegion region, long offset, long length, long tag, long data, long context) {
-    return messages.send(to, region, offset, length, TAGGED | WITH_DATA, tag, data, context);
+    return sends.send(to, region, offset, length, TAGGED | WITH_DATA, tag, data, context);
   }
 
   @Override
   public final PostResult sendTaggedDelivered(
       Peer to, MemoryRegion region, long offset, long length, long tag, long context) {
-    return messages.send(to, region, offset, length, TAGGED | DELIVERED, tag, 0, context);
+    return sends.send(to, region, offset, length, TAGGED | DELIVERED, tag, 0, context);
   }
 
   @Override
   public final PostResult inject(Peer to, MemoryRegion region, long offset, int length) {
-    return messages.inject(to, region, offset, length, 0, 0);
+    return sends.inject(to, region, offset, length, 0, 0);
   }
 
   @Override
   public final PostResult inject(Peer to, byte[] bytes, int offset, int length) {
-    return messages.inject(to, bytes, offset, length, 0, 0);
+    return sends.inject(to, bytes, offset, length, 0, 0);
   }
 
   @Override
   public final PostResult injectTagged(
       Peer to, MemoryRegion region, long offset, int length, long tag) {
-    return messages.inject(to, region, offset, length, TAGGED, tag);
+    return sends.inject(to, region, offset, length, TAGGED, tag);
   }
 
   @Override
   public final PostResult injectTagged(Peer to, byte[] bytes, int offset, int length, long tag) {
-    return messages.inject(to, bytes, offset, length, TAGGED, tag);
+    return sends.inject(to, bytes, offset, length, TAGGED, tag);
   }
 
   @Override
   public final PostResult receive(
       Peer from, MemoryRegion region, long offset, long length, long context) {
-    return messages.receive(from, region, offset, length, 0, 0, 0, context);
+    return receives.receive(from, region, offset, length, 0, 0, 0, context);
   }
 
   @Override
   public final PostResult receive(Peer from, Pieces pieces, long context) {
-    return messages.receive(from, pieces, 0, 0, 0, context);
+    return receives.receive(from, pieces, 0, 0, 0, context);
   }
 
   @Override
@@ -114,13 +118,13 @@ abstract class EndpointForms implements Endpoint {
       long tag,
       long ignoreMask,
       long context) {
-    return messages.receive(from, region, offset, length, TAGGED, tag, ignoreMask, context);
+    return receives.receive(from, region, offset, length, TAGGED, tag, ignoreMask, context);
   }
 
   @Override
   public final PostResult receiveTagged(
       Peer from, Pieces pieces, long tag, long ignoreMask, long context) {
-    return messages.receive(from, pieces, TAGGED, tag, ignoreMask, context);
+    return receives.receive(from, pieces, TAGGED, tag, ignoreMask, context);
   }
 
   @Override
@@ -270,7 +274,7 @@ abstract class EndpointForms implements Endpoint {
   @Override
   public final PostResult receiveMany(
       Peer from, MemoryRegion region, long offset, long length, long leastFree, long context) {
-    return messages.receiveMany(from, region, offset, length, leastFree, 0, 0, 0, context);
+    return receives.receiveMany(from, region, offset, length, leastFree, 0, 0, 0, context);
   }
 
   @Override
@@ -283,43 +287,43 @@ abstract class EndpointForms implements Endpoint {
       long tag,
       long ignoreMask,
       long context) {
-    return messages.receiveMany(
+    return receives.receiveMany(
         from, region, offset, length, leastFree, TAGGED, tag, ignoreMask, context);
   }
 
   @Override
   public final Optional<Envelope> peek(Peer from) {
-    return messages.peek(from, 0, 0, 0);
+    return receives.peek(from, 0, 0, 0);
   }
 
   @Override
   public final Optional<Envelope> peekTagged(Peer from, long tag, long ignoreMask) {
-    return messages.peek(from, TAGGED, tag, ignoreMask);
+    return receives.peek(from, TAGGED, tag, ignoreMask);
   }
 
   @Override
   public final PostResult claim(Peer from, long context) {
-    return messages.claim(from, 0, 0, 0, context);
+    return receives.claim(from, 0, 0, 0, context);
   }
 
   @Override
   public final PostResult claimTagged(Peer from, long tag, long ignoreMask, long context) {
-    return messages.claim(from, TAGGED, tag, ignoreMask, context);
+    return receives.claim(from, TAGGED, tag, ignoreMask, context);
   }
 
   @Override
   public final PostResult receiveClaimed(
       long claim, MemoryRegion region, long offset, long length, long context) {
-    return messages.receiveClaimed(claim, region, offset, length, context);
+    return receives.receiveClaimed(claim, region, offset, length, context);
   }
 
   @Override
   public final boolean abort(long context) {
-    return messages.abort(context);
+    return cancellations.abort(context);
   }
 
   @Override
   public final boolean cancel(long context) {
-    return messages.cancel(context);
+    return cancellations.cancel(context);
   }
 }

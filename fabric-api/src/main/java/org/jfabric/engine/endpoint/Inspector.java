@@ -168,7 +168,10 @@ final class Inspector {
   private static String awaited(Operation operation) {
     return switch (operation.stage) {
       case Operation.UNMATCHED -> "a matching message";
-      case Operation.PENDING -> holdUp(requireNonNull(operation.peer).canonical(), operation.kind);
+      case Operation.PENDING ->
+          operation.kind == OperationKind.FLUSH && operation.outstanding > 0
+              ? "earlier operations"
+              : holdUp(requireNonNull(operation.peer).canonical(), operation.kind);
       case Operation.OFFERED -> "the peer to post a matching receive";
       case Operation.FILLING ->
           "the peer to send the rest: "
@@ -180,9 +183,7 @@ final class Inspector {
       default ->
           operation.takesMany()
               ? "the messages that it has taken"
-              : operation.kind == OperationKind.FLUSH
-                  ? "earlier operations"
-                  : "the link: " + operation.moved + " of " + operation.total + " bytes have left";
+              : "the link: " + operation.moved + " of " + operation.total + " bytes have left";
     };
   }
 

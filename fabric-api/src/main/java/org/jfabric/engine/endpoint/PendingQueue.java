@@ -37,22 +37,42 @@ final class PendingQueue {
   }
 
   void add(Operation operation) {
+    operation.stage = Operation.PENDING;
     if (operation.kind == OperationKind.FLUSH) {
-      operation.stage = Operation.SENDING;
       operation.outstanding = sinceLastFlush;
       sinceLastFlush = 0;
       flushes.add(operation);
       releaseFlushes();
       return;
     }
-    operation.stage = Operation.PENDING;
     operation.awaitedByFlush = true;
     sinceLastFlush++;
     queueOf(operation).add(operation);
   }
 
   void remove(Operation operation) {
-    queueOf(operation).remove(operation);
+    if (operation.kind != OperationKind.FLUSH || !removeWaitingFlush(operation)) {
+      queueOf(operation).remove(operation);
+    }
+  }
+
+  /** The next flush takes over what this one was waiting for. */
+  private boolean removeWaitingFlush(Operation flush) {
+    Operation waiting = flushes.isEmpty() ? null : flushes.first();
+    while (waiting != null && waiting != flush) {
+      waiting = flushes.after(waiting);
+    }
+    if (waiting == null) {
+      return false;
+    }
+    Operation next = flushes.after(flush);
+    if (next == null) {
+      sinceLastFlush += flush.outstanding;
+    } else {
+      next.outstanding += flush.outstanding;
+    }
+    flushes.remove(flush);
+    return true;
   }
 
   /** Forgets everything, so that the caller can end or move it. */

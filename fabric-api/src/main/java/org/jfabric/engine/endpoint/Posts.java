@@ -17,7 +17,6 @@ abstract class Posts {
   final DomainLock lock;
   final Regions regions;
   final Completer completer;
-  final Receives receives;
 
   Posts(Core core, PeerTable peers) {
     this.core = core;
@@ -25,7 +24,6 @@ abstract class Posts {
     lock = core.lock;
     regions = core.regions;
     completer = core.completer;
-    receives = core.receives;
   }
 
   /** Returns whether there is room for another operation to this peer, and if so connects. */

@@ -1,6 +1,12 @@
 package org.jfabric;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jfabric.api.Domain;
@@ -9,7 +15,9 @@ import org.jfabric.api.Hints;
 import org.jfabric.api.Info;
 import org.jfabric.engine.Discovery;
 import org.jfabric.engine.EngineDomain;
+import org.jfabric.engine.Misspellings;
 import org.jfabric.engine.connect.Carrier;
+import org.jfabric.format.Setting;
 import org.jfabric.spi.Provider;
 
 /**
@@ -21,6 +29,7 @@ public final class Fabric {
 
   /** Returns every provider, the best first and the unusable ones, with their reasons, last. */
   public static List<Info> providers() {
+    Misspellings.report(List.of());
     return Discovery.find(name -> true).stream().map(Discovery.Found::info).toList();
   }
 
@@ -32,12 +41,29 @@ public final class Fabric {
   /**
    * Opens a domain whose endpoints take the best provider for each peer: shared memory where the
    * two can share it, and otherwise the network of the highest rank that reaches it. Its name is
-   * "auto".
+   * "auto". The system property {@code jfabric.providers} or the variable {@code JFABRIC_PROVIDERS}
+   * can name the providers to choose from.
    *
    * @throws FabricException if no provider is usable
    */
   public static Domain open() {
-    return open(Discovery.unprobed());
+    return open(Setting.find("providers").map(Fabric::named).orElseGet(Discovery::unprobed));
+  }
+
+  private static List<Provider> named(Setting names) {
+    Map<String, Provider> all = Maps.uniqueIndex(Discovery.unprobed(), Discovery::nameOf);
+    return Splitter.on(CharMatcher.whitespace().or(CharMatcher.is(',')))
+        .omitEmptyStrings()
+        .splitToStream(names.text().toLowerCase(Locale.ROOT))
+        .distinct()
+        .map(
+            name ->
+                Optional.ofNullable(all.get(name))
+                    .orElseThrow(
+                        () ->
+                            new IllegalArgumentException(
+                                names.origin() + " is wrong. " + unknown(name).getMessage())))
+        .toList();
   }
 
   /** As {@link #open()}, choosing among these providers alone. */

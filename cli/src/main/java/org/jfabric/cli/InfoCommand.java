@@ -18,13 +18,18 @@ import picocli.CommandLine.Mixin;
     name = "info",
     description = "Lists every provider: usable, or why not; its devices; the options and limits.")
 final class InfoCommand implements Runnable {
-  private record Setting(String name, Object defaultValue, String description) {
+  private record Setting(String name, Object defaultValue, Object value, String description) {
     static Setting of(Option<?> option) {
       Object value = option.defaultValue();
-      return new Setting(
-          option.name(),
-          value instanceof Duration time ? time.toSeconds() + " s" : value,
-          option.description());
+      Object current =
+          option.equals(EndpointOptions.SECRET) ? value : EndpointOptions.defaults().get(option);
+      return new Setting(option.name(), shown(value), shown(current), option.description());
+    }
+
+    private static Object shown(Object value) {
+      return !(value instanceof Duration time)
+          ? value
+          : time.toMillisPart() == 0 ? time.toSeconds() + " s" : time.toMillis() + " ms";
     }
   }
 
@@ -83,6 +88,6 @@ final class InfoCommand implements Runnable {
   }
 
   private void print(Setting setting) {
-    output.line("  %-21s %-10s %s", setting.name, setting.defaultValue, setting.description);
+    output.line("  %-21s %-10s %s", setting.name, setting.value, setting.description);
   }
 }

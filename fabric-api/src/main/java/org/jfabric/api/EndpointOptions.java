@@ -198,9 +198,16 @@ public final class EndpointOptions {
     return with(HOST, host).with(PORT, port);
   }
 
-  /** Returns the option's value, or its default. */
+  /**
+   * Returns the option's value. If none was set here, that of {@code shm.ring-bytes} comes from the
+   * system property {@code jfabric.shm.ring-bytes}, the variable {@code JFABRIC_SHM_RING_BYTES} or
+   * its default.
+   *
+   * @throws IllegalArgumentException if the property or the variable has no valid value
+   */
   public <T> T get(Option<T> option) {
-    return option.checked(values.getOrDefault(option.name(), option.defaultValue()));
+    Object value = values.get(option.name());
+    return value == null ? option.fromOutside() : option.checked(value);
   }
 
   @Override

@@ -4,7 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jfabric.format.Quantities;
+import org.jfabric.format.Setting;
 
 /**
  * One named setting of an endpoint, with its default and its limits. Immutable. The engine's are
@@ -20,22 +24,29 @@ public final class Option<T> {
   private final Predicate<T> allowed;
   private final String allowedText;
 
+  private final Function<String, Optional<T>> parser;
+
   private Option(
       String name,
       Class<T> type,
       T defaultValue,
       String description,
       Predicate<T> allowed,
-      String allowedText) {
+      String allowedText,
+      Function<String, Optional<T>> parser) {
     this.name = name;
     this.type = type;
     this.defaultValue = defaultValue;
     this.description = description;
     this.allowed = allowed;
     this.allowedText = allowedText;
+    this.parser = parser;
   }
 
-  /** Declares a whole number from {@code min} to {@code max}. */
+  /**
+   * Declares a whole number from {@code min} to {@code max}. It is a size if its name ends in
+   * "bytes".
+   */
   public static Option<Integer> ofInt(
       String name, int defaultValue, int min, int max, String description) {
     return new Option<>(
@@ -44,7 +55,11 @@ public final class Option<T> {
         defaultValue,
         description,
         value -> value >= min && value <= max,
-        "from " + min + " to " + max);
+        "from " + min + " to " + max,
+        text ->
+            (name.endsWith("bytes") ? Quantities.bytes(text) : Quantities.count(text))
+                .filter(value -> value >= min && value <= max)
+                .map(Long::intValue));
   }
 
   /** Declares a length of time from zero to a year. */
@@ -56,17 +71,26 @@ public final class Option<T> {
         defaultValue,
         description,
         value -> !value.isNegative() && value.compareTo(LONGEST) <= 0,
-        "from zero to a year");
+        "from zero to a year, with its unit, such as 500ms or 30s",
+        Quantities::time);
   }
 
   /** Declares a switch. */
   public static Option<Boolean> ofBoolean(String name, boolean defaultValue, String description) {
-    return new Option<>(name, Boolean.class, defaultValue, description, value -> true, "");
+    return new Option<>(
+        name,
+        Boolean.class,
+        defaultValue,
+        description,
+        value -> true,
+        "of true or false",
+        Quantities::truth);
   }
 
   /** Declares a text. */
   public static Option<String> ofText(String name, String defaultValue, String description) {
-    return new Option<>(name, String.class, defaultValue, description, value -> true, "");
+    return new Option<>(
+        name, String.class, defaultValue, description, value -> true, "", Optional::of);
   }
 
   /** Returns the name that messages and {@code jfabric info} use. */
@@ -82,6 +106,22 @@ public final class Option<T> {
   /** Returns what the option sets, in a line. */
   public String description() {
     return description;
+  }
+
+  /** Returns what a system property or a variable sets, or else the default. */
+  T fromOutside() {
+    Setting setting = Setting.find(name).orElse(null);
+    if (setting == null) {
+      return defaultValue;
+    }
+    Optional<T> value = parser.apply(setting.text()).filter(allowed);
+    checkArgument(
+        value.isPresent(),
+        "%s cannot be \"%s\". Give a value %s.",
+        setting.origin(),
+        setting.text(),
+        allowedText);
+    return value.get();
   }
 
   T checked(Object value) {

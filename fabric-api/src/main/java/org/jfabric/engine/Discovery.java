@@ -170,7 +170,7 @@ public final class Discovery {
     }
   }
 
-  private static String nameOf(Provider provider) {
+  public static String nameOf(Provider provider) {
     try {
       return requireNonNull(provider.name());
     } catch (RuntimeException | LinkageError e) {

@@ -53,6 +53,7 @@ public final class EngineDomain implements Domain {
   public EngineDomain(List<Carrier> carriers, Info info) {
     this.carriers = carriers;
     this.info = info;
+    Misspellings.report(carriers.stream().map(carrier -> carrier.provider).toList());
     Reactor reactor = null;
     try {
       reactor = new Reactor(lock);
@@ -130,6 +131,9 @@ public final class EngineDomain implements Domain {
   @Override
   public Endpoint openEndpoint(
       CompletionQueue sends, CompletionQueue receives, EndpointOptions options) {
+    // A bad setting throws here, and not in the middle of some later handshake.
+    EndpointOptions.common().forEach(options::get);
+    carriers.forEach(carrier -> carrier.options.forEach(options::get));
     Secret secret = Secret.find(options);
     Listener listener = Listener.bind(info.name(), options);
     try {

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A link's optional way to move a payload straight between regions. A payload follows a frame, and
- * keeps its place in the stream. At most one is under way in each direction.
+ * keeps its place in the stream. At most one is under way in each direction. It is called from one
+ * thread at a time, as its {@link Transport} is.
  */
 public interface BulkPath {
   /** The longest payload. The engine cuts longer transfers, so that other frames get a turn. */

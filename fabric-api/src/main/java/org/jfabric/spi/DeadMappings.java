@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * Bounds file mappings that are no longer used. Only the collector unmaps a buffer, a program that
  * makes no garbage never collects, and a process that runs out of mappings (65,530 on Linux) dies.
+ * Any thread may call it.
  */
 public final class DeadMappings {
   private static final int COLLECT_EVERY = 4096;

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>To set one up, the engine swaps the two ends' {@link #name}s and calls {@link #connect} on
  * both. It polls an end once that has connected, and claims once both have. An exception from any
- * method fails this link alone, and its message becomes the cause that the application sees.
+ * method fails this link alone, and its message becomes the cause that the application sees. It is
+ * called from one thread at a time, as its {@link Transport} is.
  */
 public interface Link {
   /** The least that {@link #maxFrameBytes} may be. */

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The engine has checked bounds and rights, and lets no transfer outlive its loan. A transfer
  * must not take effect before an earlier write, nor a read before an earlier read. Each is reported
- * with {@link LinkContext#onTransferDone}, in the order started; one that fails fails the link.
+ * with {@link LinkContext#onTransferDone}, in the order started; one that fails fails the link. It
+ * is called from one thread at a time, as its {@link Transport} is.
  */
 public interface OneSidedPath {
   /** The longest {@link Loan#ticket}. */

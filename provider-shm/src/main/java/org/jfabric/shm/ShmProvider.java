@@ -7,12 +7,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.jfabric.api.Capability;
+import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.Option;
 import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
 
-/** The fastest way between processes on one host. Its options are set on the endpoint. */
+/**
+ * The fastest way between processes on one host. Its options are set on the endpoint. Any thread
+ * may call it.
+ */
 public final class ShmProvider implements Provider {
   /** Where ring files are made. Both sides must see the same folder. */
   public static final Option<String> FOLDER =
@@ -57,7 +61,7 @@ public final class ShmProvider implements Provider {
 
   @Override
   public List<String> probe() throws IOException {
-    File folder = checked(FOLDER.defaultValue()).toFile();
+    File folder = checked(EndpointOptions.defaults().get(FOLDER)).toFile();
     return List.of(folder + ": " + (folder.getUsableSpace() >> 20) + " MiB free");
   }
 

@@ -13,7 +13,7 @@ import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
 
-/** Reaches any host, with nothing but the JDK's sockets. */
+/** Reaches any host, with nothing but the JDK's sockets. Any thread may call it. */
 public final class TcpProvider implements Provider {
   /** For {@link java.util.ServiceLoader}. */
   public TcpProvider() {}

@@ -8,7 +8,7 @@ import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
 
-/** Reaches any host over what UCX chooses: shared memory, tcp or RDMA. */
+/** Reaches any host over what UCX chooses: shared memory, tcp or RDMA. Any thread may call it. */
 public final class UcxProvider implements Provider {
   /** For {@link java.util.ServiceLoader}. */
   public UcxProvider() {}

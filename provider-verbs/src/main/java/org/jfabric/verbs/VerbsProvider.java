@@ -13,7 +13,10 @@ import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
 
-/** Reaches other hosts over InfiniBand or RoCE, with native reads and writes. */
+/**
+ * Reaches other hosts over InfiniBand or RoCE, with native reads and writes. Any thread may call
+ * it.
+ */
 public final class VerbsProvider implements Provider {
   public static final Option<String> DEVICE =
       Option.ofText(

@@ -2,10 +2,12 @@ package org.jfabric.engine.connect;
 
 import com.google.common.base.Suppliers;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jfabric.api.Address;
 import org.jfabric.api.Capability;
+import org.jfabric.api.Option;
 import org.jfabric.engine.log.Log;
 import org.jfabric.spi.Provider;
 
@@ -16,6 +18,7 @@ public final class Carrier {
 
   public final String name;
   public final Provider provider;
+  public final List<Option<?>> options;
   public final boolean reachesOtherHosts;
   public final boolean usesSocket;
   private final Supplier<String> flaw;
@@ -25,6 +28,7 @@ public final class Carrier {
   public Carrier(String name, Provider provider, Supplier<String> probe) {
     this.name = name;
     this.provider = provider;
+    options = List.copyOf(provider.options());
     reachesOtherHosts = provider.capabilities().contains(Capability.REMOTE_HOSTS);
     usesSocket = provider.usesSocket();
     flaw = Suppliers.memoize(probe::get);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -50,7 +51,7 @@ public final class Secret {
 
   static Secret find(EndpointOptions options, Map<String, String> environment, Path home) {
     String given = options.get(EndpointOptions.SECRET);
-    if (!given.isEmpty()) {
+    if (!given.isEmpty() && !given.equals(Strings.nullToEmpty(System.getenv(VARIABLE)).strip())) {
       return new Secret(given.getBytes(UTF_8), "the option " + EndpointOptions.SECRET);
     }
     String variable = environment.get(VARIABLE);

@@ -7,42 +7,38 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>benchmarks</artifactId>
-  <description>JMH benchmarks</description>
+  <description>JMH benchmarks, and the programs that are measured beside other libraries</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>org.jfabric</groupId>
-      <artifactId>fabric-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.jfabric</groupId>
-      <artifactId>provider-tcp</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jfabric</groupId>
-      <artifactId>provider-shm</artifactId>
-      <scope>runtime</scope>
+      <artifactId>cli</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.jfabric</groupId>
       <artifactId>provider-ucx</artifactId>
-      <scope>compile</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jfabric</groupId>
-      <artifactId>provider-verbs</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jfabric</groupId>
-      <artifactId>conformance</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-all</artifactId>
+      <version>1.47.4</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <version>4.2.21.Final</version>
+      <classifier>linux-x86_64</classifier>
     </dependency>
   </dependencies>
 

@@ -2,6 +2,7 @@ package org.jfabric.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import java.util.Collection;
 import org.jfabric.conformance.ProviderConformance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,9 +20,9 @@ class AllocationTest {
   private static final double NOISE_BYTES = 4;
 
   @ParameterizedTest
-  @ValueSource(strings = {"shm", "tcp", "ucx", "verbs"})
+  @ValueSource(strings = {"shm", "tcp", "ucx", "verbs", "shm+tcp+ucx"})
   void noOperationAllocatesOnceWarm(String provider) throws RunnerException {
-    ProviderConformance.assumeUsable(provider);
+    Splitter.on('+').split(provider).forEach(ProviderConformance::assumeUsable);
     Collection<RunResult> results =
         new Runner(
                 new OptionsBuilder()

@@ -2,12 +2,16 @@ package org.jfabric.cli;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import org.jfabric.api.FabricException;
 import org.jfabric.api.Pieces;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -72,6 +76,12 @@ final class PerfCommand implements Callable<Integer> {
           "The longest warm-up, which ends sooner if the JIT has finished; 12 by default.")
   int warmUpSeconds = 12;
 
+  @CommandLine.Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      description = "Also draws the figures against size, as SVG.")
+  @Nullable Path chart;
+
   @Mixin Pairing pairing = new Pairing();
   @Mixin Output output = new Output();
 
@@ -93,6 +103,9 @@ final class PerfCommand implements Callable<Integer> {
         test);
     checkArgument(
         warmUpSeconds >= 0, "A warm-up cannot last %s seconds. Give 0 or more.", warmUpSeconds);
+    if (chart != null) {
+      checkChart(chart);
+    }
     if (pairing.listens()) {
       pairing.serve();
       output.document(Map.of("rows", List.of()));
@@ -101,6 +114,42 @@ final class PerfCommand implements Callable<Integer> {
       pairing.drive(this::sweep);
     }
     return 0;
+  }
+
+  /** Before the run, which may be long. */
+  private void checkChart(Path file) {
+    checkArgument(
+        !pairing.listens(),
+        "The listening side has no figures. Give --chart to the side that connects.");
+    Path folder = file.toAbsolutePath().getParent();
+    checkArgument(
+        folder != null
+            && Files.isDirectory(folder)
+            && !Files.isDirectory(file)
+            && Files.isWritable(Files.exists(file) ? file : folder),
+        "The chart cannot be written to %s. Name a file in a folder that exists, and that this user"
+            + " can write to.",
+        file);
+    checkArgument(
+        !file.toString().matches("(?i).*\\.(png|jpe?g|pdf|gif)"),
+        "The chart is SVG, which %s does not say. End its name with .svg.",
+        file);
+  }
+
+  private void draw(Report report, Path file) {
+    Chart drawing = new Chart(test + " over " + report.provider, test.unit);
+    report.rows.forEach(row -> drawing.add(report.provider, row.size, row.value));
+    try {
+      drawing.write(file);
+    } catch (IOException e) {
+      throw new FabricException(
+          "The chart cannot be written to "
+              + file
+              + " ("
+              + e
+              + "). Free some space, or name another file.",
+          e);
+    }
   }
 
   private void sweep(Conversation talk) {
@@ -128,6 +177,9 @@ final class PerfCommand implements Callable<Integer> {
       }
     }
     Server.dismiss(talk, "");
+    if (chart != null) {
+      draw(report, chart);
+    }
     output.document(report);
   }
 

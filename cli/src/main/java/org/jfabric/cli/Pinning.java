@@ -15,11 +15,11 @@ import java.util.stream.IntStream;
  * Ties a measuring thread to one core, as benchmarks of C libraries do. Otherwise the scheduler now
  * and then puts both sides on one core, and the figure says more about it than about the provider.
  */
-final class Pinning {
+public final class Pinning {
   private Pinning() {}
 
   /** Pins this thread to the first (0) or second (1) allowed core, and returns whether it could. */
-  static boolean pin(int side) {
+  public static boolean pin(int side) {
     try {
       List<Integer> cores = allowedCores();
       String thread = Path.of("/proc/thread-self").toRealPath().getFileName().toString();

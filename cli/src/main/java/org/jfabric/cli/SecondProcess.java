@@ -25,7 +25,11 @@ final class SecondProcess implements AutoCloseable {
         new ArrayList<>(
             List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(flag -> flag.startsWith("-X") || flag.startsWith("-D"))
+        .filter(
+            flag ->
+                flag.startsWith("-X")
+                    || flag.startsWith("-D")
+                    || flag.startsWith("--enable-native-access"))
         .forEach(command::add);
     command.addAll(
         List.of("-cp", classpath, Main.class.getName(), ServeCommand.NAME, parent.toString()));

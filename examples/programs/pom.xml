@@ -10,20 +10,15 @@
   <artifactId>example-programs</artifactId>
   <description>Whole programs on JFabric, each of which checks its own result</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jfabric</groupId>
-      <artifactId>fabric-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.jfabric</groupId>
-      <artifactId>provider-tcp</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jfabric</groupId>
-      <artifactId>provider-shm</artifactId>
-      <scope>runtime</scope>
+      <artifactId>jfabric</artifactId>
     </dependency>
   </dependencies>
 

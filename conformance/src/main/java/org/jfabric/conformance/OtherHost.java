@@ -13,7 +13,7 @@ import org.jfabric.conformance.run.RemoteHost;
 
 /**
  * A second host that lends the kit its far side. The two talk over the tcp provider, so each must
- * have it, and both need the same secret.
+ * have it, and both need the same secret. For one thread at a time.
  */
 public final class OtherHost implements AutoCloseable {
   final RemoteHost host;

@@ -9,7 +9,8 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Runs every rule of the contract on one provider, as JUnit 5 tests.
+ * Runs every rule of the contract on one provider, as JUnit 5 tests. Its tests run on one thread,
+ * one after another.
  *
  * <pre>{@code
  * class MyConformanceTest extends ProviderConformance {

@@ -1,7 +1,7 @@
 package org.jfabric.conformance;
 
 /**
- * How one rule went on one provider.
+ * How one rule went on one provider. Immutable.
  *
  * @param provider the provider's name
  * @param id the rule's id in the contract, such as {@code MSG-1}

@@ -9,7 +9,10 @@ import org.jfabric.spi.Link;
 import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 
-/** A link that is another one, to override a part of. It is also the other's faster paths. */
+/**
+ * A link that is another one, to override a part of. It is also the other's faster paths. It has
+ * the thread rules of a {@link Link}.
+ */
 public class ForwardingLink implements Link, BulkPath, OneSidedPath {
   private final Link inner;
 

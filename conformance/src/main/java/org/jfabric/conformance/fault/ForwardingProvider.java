@@ -11,7 +11,10 @@ import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
 
-/** A provider that is another one, with each of its links wrapped. It keeps the other's name. */
+/**
+ * A provider that is another one, with each of its links wrapped. It keeps the other's name. Any
+ * thread may call it.
+ */
 public abstract class ForwardingProvider implements Provider {
   private final Provider inner;
 

@@ -1,32 +1,33 @@
 package com.example.programs;
 
-import org.jfabric.api.Access;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.jfabric.async.AsyncEndpoint;
+import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import org.jfabric.api.Event;
-import org.jfabric.api.EventQueue;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jfabric.api.Access;
+import org.jfabric.api.Event;
+import org.jfabric.api.EventQueue;
 import org.jfabric.api.MemoryRegion;
-import java.nio.file.Path;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
-import java.util.Random;
-import java.io.RandomAccessFile;
 import org.jfabric.api.RemoteKey;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
+import org.jfabric.async.AsyncEndpoint;
+
 /**
- * Serves the blocks of a 3 GiB file, as a shuffle service does. A client asks where some blocks lie,
- * and reads them all with one operation. With no argument this is the server, which starts three
- * clients and kills one.
+ * Serves the blocks of a 3 GiB file, as a shuffle service does. A client asks where some blocks
+ * lie, and reads them all with one operation. With no argument this is the server, which starts
+ * three clients and kills one.
  */
 public final class BlockServer {
   private static final long FILE_BYTES = 3L << 30;
@@ -73,14 +74,19 @@ public final class BlockServer {
   private static void serve(Path file, long[] offsets) throws Exception {
     List<Process> clients = new ArrayList<>();
     try (AsyncEndpoint server = AsyncEndpoint.open()) {
-      RemoteKey key = server.domain().map(file, FileChannel.MapMode.READ_ONLY, 0, FILE_BYTES, Access.REMOTE_READ).remoteKey();
+      RemoteKey key =
+          server
+              .domain()
+              .map(file, FileChannel.MapMode.READ_ONLY, 0, FILE_BYTES, Access.REMOTE_READ)
+              .remoteKey();
       EventQueue events = server.domain().openEventQueue();
       server.endpoint().report(events);
       CountDownLatch busy = new CountDownLatch(20);
       answerRequests(server, key, offsets, busy);
 
       clients.add(Children.start(BlockServer.class, server.address(), Long.MAX_VALUE));
-      Children.check(busy.await(PATIENCE.toSeconds(), TimeUnit.SECONDS), "the first client is fetching");
+      Children.check(
+          busy.await(PATIENCE.toSeconds(), TimeUnit.SECONDS), "the first client is fetching");
       while (clients.size() < CLIENTS) {
         clients.add(Children.start(BlockServer.class, server.address(), 200));
       }
@@ -91,7 +97,16 @@ public final class BlockServer {
           clients.get(0).destroyForcibly();
         }
       }
-      Children.check(seen.equals(Map.of(Event.Kind.CONNECTED, CLIENTS, Event.Kind.LEFT, CLIENTS - 1, Event.Kind.FAILED, 1)), "one client failed, in " + seen);
+      Children.check(
+          seen.equals(
+              Map.of(
+                  Event.Kind.CONNECTED,
+                  CLIENTS,
+                  Event.Kind.LEFT,
+                  CLIENTS - 1,
+                  Event.Kind.FAILED,
+                  1)),
+          "one client failed, in " + seen);
       for (Process client : clients.subList(1, CLIENTS)) {
         Children.check(client.waitFor() == 0, "a client got its blocks");
       }
@@ -101,15 +116,28 @@ public final class BlockServer {
     }
   }
 
-/** A request is the keys of some blocks. The answer is the file's remote key, and their offsets. */
-private static void answerRequests(AsyncEndpoint server, RemoteKey key, long[] offsets, CountDownLatch busy) {
-var unused = server.receive().thenAccept(request -> {
-answerRequests(server, key, offsets, busy);
-ByteBuffer keys = ByteBuffer.wrap(request.bytes());
-ByteBuffer answer = ByteBuffer.allocate(RemoteKey.BYTES + 2 * keys.remaining()).put(key.toBytes());
-while (keys.hasRemaining()) { answer.putLong(offsets[keys.getInt()]); }
-server.send(request.source(), answer.array()).join();
-busy.countDown(); }); }
+  /**
+   * A request is the keys of some blocks. The answer is the file's remote key, and their offsets.
+   */
+  private static void answerRequests(
+      AsyncEndpoint server, RemoteKey key, long[] offsets, CountDownLatch busy) {
+    var unused =
+        server
+            .receive()
+            .thenAccept(
+                request -> {
+                  answerRequests(server, key, offsets, busy);
+                  ByteBuffer keys = ByteBuffer.wrap(request.bytes());
+                  ByteBuffer answer =
+                      ByteBuffer.allocate(RemoteKey.BYTES + 2 * keys.remaining())
+                          .put(key.toBytes());
+                  while (keys.hasRemaining()) {
+                    answer.putLong(offsets[keys.getInt()]);
+                  }
+                  server.send(request.source(), answer.array()).join();
+                  busy.countDown();
+                });
+  }
 
   private static void fetch(String address, long batches) throws InterruptedException {
     try (AsyncEndpoint client = AsyncEndpoint.open()) {

@@ -1,32 +1,35 @@
 package com.example.programs;
 
-import org.jfabric.api.Access;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.jfabric.async.AsyncEndpoint;
-import java.util.stream.Collectors;
 import java.util.Deque;
-import java.time.Duration;
-import org.jfabric.api.Event;
-import org.jfabric.api.EventQueue;
 import java.util.HashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import org.jfabric.api.MemoryRegion;
-import org.jfabric.async.Outcome;
-import org.jfabric.api.Peer;
-import org.jfabric.async.Pending;
-import org.jfabric.api.Pieces;
 import java.util.Random;
-import org.jfabric.api.RemoteKey;
 import java.util.concurrent.TimeoutException;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.jfabric.api.Access;
+import org.jfabric.api.Event;
+import org.jfabric.api.EventQueue;
+import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Peer;
+import org.jfabric.api.Pieces;
+import org.jfabric.api.RemoteKey;
+import org.jfabric.async.AsyncEndpoint;
+import org.jfabric.async.Outcome;
+import org.jfabric.async.Pending;
+
 /**
  * Hands a request's cache from one inference server to another. The decoder lends free pages of its
- * pool; a prefiller writes them all with one operation, whose notification says that they are there.
- * With no argument this is the decoder, which prefillers join and leave while others are at work.
+ * pool; a prefiller writes them all with one operation, whose notification says that they are
+ * there. With no argument this is the decoder, which prefillers join and leave while others are at
+ * work.
  */
 public final class CacheTransfer {
   private static final int PAGE_BYTES = 128 * 1024;
@@ -56,7 +59,11 @@ public final class CacheTransfer {
     List<Process> prefillers = new ArrayList<>();
     try (AsyncEndpoint decoder = AsyncEndpoint.open()) {
       MemoryRegion pool = decoder.domain().allocate((long) AT_ONCE * PAGES * PAGE_BYTES);
-      Deque<Long> free = LongStream.range(0, AT_ONCE).map(slot -> slot * PAGES * PAGE_BYTES).boxed().collect(Collectors.toCollection(ArrayDeque::new));
+      Deque<Long> free =
+          LongStream.range(0, AT_ONCE)
+              .map(slot -> slot * PAGES * PAGE_BYTES)
+              .boxed()
+              .collect(Collectors.toCollection(ArrayDeque::new));
       Map<Peer, Loan> loans = new HashMap<>();
       EventQueue events = decoder.domain().openEventQueue();
       decoder.endpoint().report(events);
@@ -79,7 +86,8 @@ public final class CacheTransfer {
         if (event != null && event.kind() == Event.Kind.CONNECTED) {
           loans.put(event.peer(), lend(decoder, pool, free.remove(), event.peer()));
         } else if (event != null) {
-          Children.check(event.kind() == Event.Kind.LEFT, "a prefiller left in good order: " + event.cause());
+          Children.check(
+              event.kind() == Event.Kind.LEFT, "a prefiller left in good order: " + event.cause());
           Loan loan = requireNonNull(loans.remove(event.peer()));
           loan.takeBack();
           free.add(loan.offset);
@@ -87,7 +95,11 @@ public final class CacheTransfer {
         }
       }
       Children.check(received == PREFILLERS * REQUESTS, "all caches came");
-      System.out.println(received + " caches came intact, from " + PREFILLERS + " prefillers that joined and left.");
+      System.out.println(
+          received
+              + " caches came intact, from "
+              + PREFILLERS
+              + " prefillers that joined and left.");
     } finally {
       prefillers.forEach(Process::destroyForcibly);
     }
@@ -101,7 +113,8 @@ public final class CacheTransfer {
     }
   }
 
-  private static Loan lend(AsyncEndpoint decoder, MemoryRegion pool, long offset, Peer prefiller) throws InterruptedException {
+  private static Loan lend(AsyncEndpoint decoder, MemoryRegion pool, long offset, Peer prefiller)
+      throws InterruptedException {
     MemoryRegion pages = pool.window(offset, (long) PAGES * PAGE_BYTES, Access.REMOTE_WRITE);
     decoder.send(prefiller, pages.remoteKey().toBytes()).await();
     return new Loan(offset, pages);
@@ -111,12 +124,15 @@ public final class CacheTransfer {
     byte[] page = new byte[PAGE_BYTES];
     for (int number = 0; number < PAGES; number++) {
       pool.get(offset + (long) number * PAGE_BYTES, page);
-      Children.check(Arrays.equals(page, page(request, number)), "page " + number + " of request " + request + " is intact");
+      Children.check(
+          Arrays.equals(page, page(request, number)),
+          "page " + number + " of request " + request + " is intact");
     }
   }
 
   /** Its own pages lie in the opposite order, as scattered ones would. */
-  private static void prefill(String address, int rank) throws InterruptedException, TimeoutException {
+  private static void prefill(String address, int rank)
+      throws InterruptedException, TimeoutException {
     try (AsyncEndpoint prefiller = AsyncEndpoint.open()) {
       Peer decoder = prefiller.peer(address);
       MemoryRegion cache = prefiller.domain().allocate((long) PAGES * PAGE_BYTES);
@@ -130,7 +146,9 @@ public final class CacheTransfer {
         }
         prefiller.writeData(decoder, pages, key, request).await(PATIENCE);
       }
-      prefiller.receive(decoder).await(PATIENCE); // The next loan shows that the last cache was taken.
+      prefiller
+          .receive(decoder)
+          .await(PATIENCE); // The next loan shows that the last cache was taken.
     }
   }
 }

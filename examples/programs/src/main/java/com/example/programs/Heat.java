@@ -1,15 +1,16 @@
 package com.example.programs;
 
+import java.time.Duration;
 import java.util.Arrays;
 import org.jfabric.api.Completions;
-import java.time.Duration;
-import org.jfabric.job.Job;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.OperationKind;
+import org.jfabric.job.Job;
 import org.jfabric.job.Reduction;
+
 /**
- * Solves for the heat in a plate with one hot edge, by Jacobi's method. Each rank has a band of rows.
- * Run it under a launcher: {@code mpirun -np 4 java ... Heat}.
+ * Solves for the heat in a plate with one hot edge, by Jacobi's method. Each rank has a band of
+ * rows. Run it under a launcher: {@code mpirun -np 4 java ... Heat}.
  */
 public final class Heat {
   private static final int SIDE = 96;
@@ -67,9 +68,21 @@ public final class Heat {
 
       double[] plate = job.allgather(band.ownRows());
       if (job.rank() > 0) {
-        System.out.println("Rank " + job.rank() + " reached rank " + (job.rank() - 1) + " over " + job.peer(job.rank() - 1).provider().orElseThrow() + ".");
+        System.out.println(
+            "Rank "
+                + job.rank()
+                + " reached rank "
+                + (job.rank() - 1)
+                + " over "
+                + job.peer(job.rank() - 1).provider().orElseThrow()
+                + ".");
       } else if (Arrays.equals(plate, solveAlone())) {
-        System.out.println("After " + steps + " steps on " + job.size() + " ranks, the plate matches the serial answer.");
+        System.out.println(
+            "After "
+                + steps
+                + " steps on "
+                + job.size()
+                + " ranks, the plate matches the serial answer.");
       } else {
         throw new AssertionError("The plate differs from the serial answer.");
       }
@@ -84,7 +97,9 @@ public final class Heat {
       if (neighbour >= 0 && neighbour < job.size()) {
         long out = 2L * side * ROW_BYTES;
         halos.put(out, band.now, (side == 0 ? 1 : band.rows) * SIDE, SIDE);
-        job.endpoint().receive(job.peer(neighbour), halos, out + ROW_BYTES, ROW_BYTES, side).orThrow();
+        job.endpoint()
+            .receive(job.peer(neighbour), halos, out + ROW_BYTES, ROW_BYTES, side)
+            .orThrow();
         job.endpoint().send(job.peer(neighbour), halos, out, ROW_BYTES, side).orThrow();
         due += 2;
       }
@@ -95,7 +110,8 @@ public final class Heat {
       for (int i = 0; i < done.size(); i++) {
         if (done.kind(i) == OperationKind.RECEIVE) {
           long side = done.context(i);
-          halos.get((2 * side + 1) * ROW_BYTES, band.now, (side == 0 ? 0 : band.rows + 1) * SIDE, SIDE);
+          halos.get(
+              (2 * side + 1) * ROW_BYTES, band.now, (side == 0 ? 0 : band.rows + 1) * SIDE, SIDE);
         }
       }
     }
@@ -103,7 +119,10 @@ public final class Heat {
 
   private static double[] solveAlone() {
     Band whole = new Band(SIDE, true);
-    double change; do { change = whole.relax(); } while (change > TOLERANCE);
+    double change;
+    do {
+      change = whole.relax();
+    } while (change > TOLERANCE);
     return whole.ownRows();
   }
 }

@@ -1,7 +1,9 @@
 package com.example.programs;
 
-import org.jfabric.async.AsyncEndpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jfabric.async.AsyncEndpoint;
+
 /** Start it once with no argument, and again with the address that it prints. */
 public final class Hello {
   private Hello() {}

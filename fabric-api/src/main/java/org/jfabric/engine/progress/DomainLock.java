@@ -7,62 +7,139 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Guards a domain. Not reentrant. Uncontended, it costs one compare-and-set and a plain store:
  * waiters are never signalled, they look again.
+ *
+ * <p>Changing hands moves the domain's state to another core, which costs as much as fifty posts.
+ * So a holder with nothing to do offers the lock at once, but a busy one keeps it for a turn: a
+ * waiter takes it when it is offered, when it has lain unused for a moment, or when that turn is
+ * over.
  */
 public final class DomainLock {
-  private static final int SPINS = 200;
+  private static final int FREE = 0;
+  private static final int HELD = 1;
+  private static final int OFFERED = 2;
+  private static final long FIRST_PAUSE_NANOS = 150;
+  private static final long QUIET_NANOS = 1_000;
+  private static final long STUCK_NANOS = 4_000;
+  private static final long TURN_NANOS = 40_000;
   private static final long NAP_NANOS = 50_000;
-  private static final VarHandle HELD;
-  private static final VarHandle SPINNERS;
+  private static final VarHandle STATE;
 
   static {
     try {
-      HELD = MethodHandles.lookup().findVarHandle(DomainLock.class, "held", int.class);
-      SPINNERS = MethodHandles.lookup().findVarHandle(DomainLock.class, "spinners", int.class);
+      STATE = MethodHandles.lookup().findVarHandle(DomainLock.class, "state", int.class);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.getMessage(), e);
     }
   }
 
-  private volatile int held;
-  private volatile int spinners;
+  private volatile int state;
+
+  /** Tells a waiter a busy lock from a quiet one. A stale value only makes it come sooner. */
+  private int releases;
+
+  // Hints, which a waiter sets again and again and others clear, so that one that is descheduled
+  // delays nobody.
+  private volatile boolean wanted;
+  private volatile boolean turnIsOver;
+  private volatile boolean napping;
 
   public void lock() {
-    if (spinners != 0 || !HELD.compareAndSet(this, 0, 1)) {
+    if (turnIsOver || !STATE.compareAndSet(this, FREE, HELD)) {
       contend();
     }
   }
 
   public void unlock() {
-    HELD.setRelease(this, 0);
+    releases++;
+    STATE.setRelease(this, FREE);
+  }
+
+  /** Unlocks for a holder that has found nothing to do, and may be back at once. */
+  public void unlockIdle() {
+    if (wanted) {
+      offer();
+    } else {
+      unlock();
+    }
   }
 
   /** Lets a waiting thread in, for a holder that loops. */
   void giveWay() {
-    if (spinners != 0) {
-      unlock();
-      contend();
+    if (wanted) {
+      offer();
+      lock();
     }
+  }
+
+  /** Tries for some microseconds, and returns whether it got the lock. */
+  boolean tryLock() {
+    return STATE.compareAndSet(this, FREE, HELD) || tryLock(TURN_NANOS);
+  }
+
+  /** Each look at a busy lock costs its holder a cache miss, so the pauses between them grow. */
+  private boolean tryLock(long turnNanos) {
+    long start = System.nanoTime();
+    long changedAt = start;
+    long pause = FIRST_PAUSE_NANOS;
+    int before = releases;
+    for (long now = start; now - changedAt < STUCK_NANOS; now = System.nanoTime()) {
+      int seen = state;
+      boolean isBusy = releases != before;
+      boolean isDue = now - start >= turnNanos;
+      boolean isQuiet = !isBusy && now - changedAt >= QUIET_NANOS;
+      if ((seen == OFFERED || (seen == FREE && (isDue || isQuiet)))
+          && STATE.compareAndSet(this, seen, HELD)) {
+        wanted = false;
+        turnIsOver = false;
+        napping = false;
+        return true;
+      }
+      if (!wanted) {
+        wanted = true;
+      }
+      if (isDue && !turnIsOver) {
+        turnIsOver = true;
+      }
+      if (isBusy) {
+        before = releases;
+        changedAt = spinUntil(Math.min(now + pause, start + turnNanos));
+        pause = Math.min(4 * pause, TURN_NANOS);
+      }
+    }
+    return false;
   }
 
   private void contend() {
-    // A thread that polls in a tight loop would otherwise win every time.
-    for (int i = 0; i < SPINS && spinners != 0 && held == 0; i++) {
-      Thread.onSpinWait();
-    }
-    while (!tryLock()) {
+    boolean interrupted = false;
+    for (long turn = TURN_NANOS; !tryLock(turn); turn = 0) {
+      interrupted |= Thread.interrupted(); // It would end every nap at once.
+      napping = true;
       LockSupport.parkNanos(this, NAP_NANOS);
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 
-  /** Tries for a few microseconds, and returns whether it got the lock. */
-  boolean tryLock() {
-    SPINNERS.getAndAdd(this, 1);
-    boolean acquired = false;
-    for (int i = 0; i < SPINS && !acquired; i++) {
-      acquired = held == 0 && HELD.compareAndSet(this, 0, 1);
+  private void offer() {
+    wanted = false;
+    state = OFFERED;
+    long start = System.nanoTime();
+    while (state == OFFERED && System.nanoTime() - start < QUIET_NANOS) {
       Thread.onSpinWait();
     }
-    SPINNERS.getAndAdd(this, -1);
-    return acquired;
+    if (state == OFFERED && napping) {
+      // The waiter may share this core, and then finds the lock held whenever it runs.
+      napping = false;
+      LockSupport.parkNanos(this, 2 * NAP_NANOS);
+    }
+  }
+
+  private static long spinUntil(long time) {
+    long now = System.nanoTime();
+    for (; now - time < 0; now = System.nanoTime()) {
+      Thread.onSpinWait();
+    }
+    return now;
   }
 }

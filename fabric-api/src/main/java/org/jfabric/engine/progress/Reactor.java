@@ -27,9 +27,9 @@ public final class Reactor {
 
   private final DomainLock lock;
   private final Selector selector;
-  private final List<Source> transports = new ArrayList<>();
-  private final List<Source> hot = new ArrayList<>();
-  private final List<Source> backlog = new ArrayList<>();
+  private final Sources transports = new Sources();
+  private final Sources hot = new Sources();
+  private final Sources backlog = new Sources();
   private final List<Source> ready = new ArrayList<>();
   private final Consumer<SelectionKey> noteReady = this::noteReady;
   private final Queue<Source> woken = new ArrayDeque<>();
@@ -54,6 +54,8 @@ public final class Reactor {
 
   public void removeTransport(Source transport) {
     transports.remove(transport);
+    transports.forgetRemoved();
+    backlog.forgetRemoved();
   }
 
   public void addLink(Source link) {
@@ -69,6 +71,7 @@ public final class Reactor {
       coldCount--;
     }
     hot.remove(link);
+    hot.forgetRemoved();
     link.place = Source.Place.OUTSIDE;
     // A registered channel keeps its descriptor until the next selection.
     if (sleeping) {
@@ -120,7 +123,9 @@ public final class Reactor {
     if (anyWoken) {
       heatWokenLinks();
     }
-    serviceBacklog();
+    if (!backlog.isEmpty()) {
+      serviceBacklog();
+    }
     for (int i = 0; i < transports.size(); i++) {
       moved |= transports.get(i).poll();
     }
@@ -131,7 +136,9 @@ public final class Reactor {
         moved = true;
       }
     }
-    serviceBacklog();
+    if (!backlog.isEmpty()) {
+      serviceBacklog();
+    }
     if (sleeping) {
       if (moved || !backlog.isEmpty() || hot.size() > ALWAYS_HOT) {
         nudge(); // What the sleeper armed may be out of date, or quiet links are due to go cold.
@@ -143,9 +150,6 @@ public final class Reactor {
   }
 
   private void serviceBacklog() {
-    if (backlog.isEmpty()) {
-      return;
-    }
     int kept = 0;
     for (int i = 0; i < backlog.size(); i++) {
       Source link = backlog.get(i);
@@ -155,9 +159,7 @@ public final class Reactor {
         backlog.set(kept++, link);
       }
     }
-    for (int i = backlog.size(); i > kept; i--) {
-      backlog.remove(i - 1);
-    }
+    backlog.truncate(kept);
   }
 
   private void tendColdLinks() {
@@ -248,7 +250,7 @@ public final class Reactor {
     coldCount++;
   }
 
-  private static boolean anyHasWork(List<Source> sources) {
+  private static boolean anyHasWork(Sources sources) {
     for (int i = 0; i < sources.size(); i++) {
       if (sources.get(i).arm()) {
         return true;

@@ -54,7 +54,7 @@ public final class EngineCounter extends Waitable implements Counter {
       waits.poll();
       return completed;
     } finally {
-      lock.unlock();
+      lock.unlockIdle();
     }
   }
 
@@ -65,7 +65,7 @@ public final class EngineCounter extends Waitable implements Counter {
       waits.poll();
       return failed;
     } finally {
-      lock.unlock();
+      lock.unlockIdle();
     }
   }
 

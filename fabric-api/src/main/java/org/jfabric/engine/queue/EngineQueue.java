@@ -147,7 +147,11 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
         batchIsLent = false;
         roomInBatch = 0;
       }
-      lock.unlock();
+      if (into.size() == 0) {
+        lock.unlockIdle();
+      } else {
+        lock.unlock();
+      }
     }
   }
 

@@ -137,10 +137,10 @@ final class RingFile {
     return mapping.slice((1 - side) * halfBytes, halfBytes);
   }
 
-  /** Writes out the rest of the outgoing ring, and returns whether there was memory for it. */
-  boolean tryBackOutgoing(int from) {
+  /** Writes out more of the outgoing ring, and returns whether there was memory for it. */
+  boolean tryBackOutgoing(int from, int to) {
     try {
-      writeOut(file, (long) side * halfBytes + from, (side + 1L) * halfBytes);
+      writeOut(file, (long) side * halfBytes + from, (long) side * halfBytes + to);
       return true;
     } catch (IOException e) {
       return false;

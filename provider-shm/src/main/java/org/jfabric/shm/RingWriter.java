@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import org.jfabric.spi.Link;
 import org.jspecify.annotations.Nullable;
 
 /** The writing side of a {@link Ring}. */
@@ -13,17 +14,18 @@ final class RingWriter {
   /** Lets a frame carry a payload of a round size after its header. */
   private static final int HEADER_ROOM = 64;
 
-  private static final int SHORT_FRAME_BYTES = 128;
-  private static final byte[] ZEROS = new byte[1024];
+  private static final int AHEAD_BYTES = 4096;
+  private static final byte[] ZEROS = new byte[512];
 
   private final RingFile file;
   private final ByteBuffer ring;
   private final Doorbell doorbell;
+  private final Growth growth;
 
   /** Where the usable part of the ring ends. */
   private int end = Ring.RECORDS + Ring.FIRST_BYTES;
 
-  private boolean canGrow;
+  private boolean hasGrown;
   private int lap;
   private int tail = Ring.RECORDS;
 
@@ -39,11 +41,11 @@ final class RingWriter {
   private long answeredSleep;
   private long sleeps;
 
-  RingWriter(RingFile file, Doorbell doorbell) {
+  RingWriter(RingFile file, Doorbell doorbell, Growth growth) {
     this.file = file;
     this.ring = file.outgoing();
     this.doorbell = doorbell;
-    canGrow = ring.capacity() > end;
+    this.growth = growth;
   }
 
   int maxFrameBytes() {
@@ -67,16 +69,18 @@ final class RingWriter {
     Ring.LONG.setRelease(ring, tail, (long) claimed);
     tail = next;
     unannounced = true;
-    if (claimed <= SHORT_FRAME_BYTES && zeroedEnd - next < SHORT_FRAME_BYTES) {
-      zeroAhead();
-    }
   }
 
-  /** Keeps the zeroing of the next mark, often in another cache line, out of a frame's latency. */
-  private void zeroAhead() {
-    int from = Math.max(zeroedEnd, tail);
-    zeroedEnd = Math.min(roomEnd, from + ZEROS.length);
-    ring.put(from, ZEROS, 0, zeroedEnd - from);
+  /**
+   * Zeroes a little ahead of the tail while this side is idle. That takes the lines from the
+   * reader's cache, which the next frames would otherwise wait for.
+   */
+  void prepare() {
+    if (claimed <= Link.MIN_FRAME_BYTES && zeroedEnd - tail < AHEAD_BYTES && zeroedEnd < roomEnd) {
+      int from = Math.max(zeroedEnd, tail + Ring.MARK_BYTES);
+      zeroedEnd = Math.min(roomEnd, from + ZEROS.length);
+      ring.put(from, ZEROS, 0, zeroedEnd - from);
+    }
   }
 
   /** Wakes the reader if it sleeps. The fence pairs with the one in the reader's arming. */
@@ -109,7 +113,7 @@ final class RingWriter {
       throw new ProtocolException("it published a position outside its ring");
     }
     boolean isBusy = needed > Ring.FIRST_BYTES / 4 || head - Ring.RECORDS < needed;
-    if (canGrow && isBusy) {
+    if (isBusy && !hasGrown) {
       grow();
     }
     roomEnd = lapsBehind == 0 ? end : head;
@@ -128,9 +132,17 @@ final class RingWriter {
 
   /** Without the memory for it, the ring stays small and only slower. */
   private void grow() {
-    canGrow = false;
-    if (file.tryBackOutgoing(end)) {
-      end = ring.capacity();
+
+    int grownEnd = Ring.RECORDS + growth.take(ring.capacity() - Ring.RECORDS);
+    hasGrown = true;
+    if (grownEnd > end && file.tryBackOutgoing(end, grownEnd)) {
+      end = grownEnd;
+    }
+  }
+
+  void close() {
+    if (hasGrown) {
+      growth.give();
     }
   }
 }

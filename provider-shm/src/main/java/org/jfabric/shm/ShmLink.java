@@ -14,14 +14,16 @@ import org.jspecify.annotations.Nullable;
 final class ShmLink implements Link {
   private final LinkContext context;
   private final Path folder;
+  private final Growth growth;
   private final Doorbell doorbell;
   private @Nullable RingFile file;
   private @Nullable RingWriter writer;
   private @Nullable RingReader reader;
 
-  ShmLink(LinkContext context, Path folder, int ringBytes) throws IOException {
+  ShmLink(LinkContext context, Path folder, int ringBytes, Growth growth) throws IOException {
     this.context = context;
     this.folder = folder;
+    this.growth = growth;
     doorbell = new Doorbell(context);
     file = context.isDialer() ? RingFile.create(folder, ringBytes) : null;
   }
@@ -36,7 +38,7 @@ final class ShmLink implements Link {
     if (file == null) {
       file = RingFile.open(folder, new String(name, UTF_8));
     }
-    writer = new RingWriter(file, doorbell);
+    writer = new RingWriter(file, doorbell, growth);
     reader = new RingReader(context, file.incoming(), doorbell);
   }
 
@@ -63,7 +65,11 @@ final class ShmLink implements Link {
 
   @Override
   public boolean poll() throws IOException {
-    return requireNonNull(reader).poll();
+    if (requireNonNull(reader).poll()) {
+      return true;
+    }
+    requireNonNull(writer).prepare();
+    return false;
   }
 
   @Override
@@ -75,6 +81,9 @@ final class ShmLink implements Link {
 
   @Override
   public void close() throws IOException {
+    if (writer != null) {
+      writer.close();
+    }
     if (file != null) {
       file.close();
     }

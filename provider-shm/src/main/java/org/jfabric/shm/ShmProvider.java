@@ -26,10 +26,10 @@ public final class ShmProvider implements Provider {
   public static final Option<Integer> RING_BYTES =
       Option.ofInt(
           "shm.ring-bytes",
-          1 << 20,
+          4 << 20,
           Ring.FIRST_BYTES,
           Ring.MAX_BYTES,
-          "size to which a busy link's rings grow, from 64 KiB");
+          "most to which a busy link's rings grow, from 64 KiB");
 
   /** For {@link java.util.ServiceLoader}. */
   public ShmProvider() {}
@@ -70,7 +70,8 @@ public final class ShmProvider implements Provider {
     Path folder = checked(context.options().get(FOLDER));
     int ringBytes = context.options().get(RING_BYTES) & -Ring.PAGE_BYTES;
     RingFile.sweep(folder);
-    return link -> new ShmLink(link, folder, ringBytes);
+    Growth growth = new Growth(folder);
+    return link -> new ShmLink(link, folder, ringBytes, growth);
   }
 
   private static Path checked(String name) throws IOException {

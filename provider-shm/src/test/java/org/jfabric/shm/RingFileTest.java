@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jfabric.Fabric;
 import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
@@ -118,6 +119,15 @@ class RingFileTest {
   }
 
   @Test
+  void eachFurtherBusyRingIsSmallerUntilOneCloses() {
+    Growth growth = new Growth(folder);
+    assertThat(IntStream.range(0, 10).map(i -> growth.take(RING_BYTES) >> 10))
+        .containsExactly(1024, 512, 340, 256, 204, 168, 144, 128, 128, 128);
+    IntStream.range(0, 9).forEach(i -> growth.give());
+    assertThat(growth.take(RING_BYTES)).isEqualTo(RING_BYTES / 2);
+  }
+
+  @Test
   void aPeerCannotNameAnyOtherFile() throws IOException {
     Path precious = Files.write(folder.resolve("precious"), new byte[1 << 20]);
     Files.createSymbolicLink(folder.resolve("jfabric-1.ring"), precious);
@@ -151,7 +161,7 @@ class RingFileTest {
   void aBadReaderPositionIsAViolation(long position) throws IOException {
     RingFile file = RingFile.create(folder, RING_BYTES);
     Ring.LONG.set(file.outgoing(), Ring.READER_POSITION, position);
-    RingWriter writer = new RingWriter(file, new Doorbell(context(null)));
+    RingWriter writer = new RingWriter(file, new Doorbell(context(null)), new Growth(folder));
     assertThatThrownBy(
             () -> {
               while (writer.claim(1000) != null) {

@@ -5,11 +5,11 @@ import java.util.Objects;
 
 /** The algorithms, each of a logarithmic number of steps between ranks a power of two apart. */
 final class Collectives {
-  /** Elements that are combined at a time, so that they stay in the nearest cache. */
-  static final int SCRATCH_ELEMENTS = 2048;
-
   /** From here on, halving the work is worth twice the steps. */
   private static final int HALVING_ELEMENTS = 4096;
+
+  /** A long allreduce goes in parts that stay in the cache, with this much for each rank. */
+  private static final int SHARE_ELEMENTS = 16384;
 
   private static final int NOBODY = Exchange.NOBODY;
 
@@ -78,44 +78,48 @@ final class Collectives {
   }
 
   /** Ranks past a power of two hand their values to one below it, and get the result back. */
-  <A> void allreduce(Reducible<A> type, A array, int length, Reduction how, A scratch) {
-    exchange.begin(
-        Call.ALLREDUCE, 2 * how.ordinal() + type.code(), length, type.elements().bytes() * length);
+  <A> void allreduce(Reducible<A> type, A array, int length, Reduction how) {
     int core = Integer.highestOneBit(size);
+    int most = Math.min(length, core * SHARE_ELEMENTS);
+    exchange.begin(
+        Call.ALLREDUCE, 2 * how.ordinal() + type.code(), length, type.elements().bytes() * most);
+    int index = 0;
+    do {
+      int count = Math.min(most, length - index);
+      reducePart(core, type, array, index, count, how);
+      index += count;
+    } while (index < length);
+  }
+
+  private <A> void reducePart(
+      int core, Reducible<A> type, A array, int index, int length, Reduction how) {
     if (rank >= core) {
-      swap(type.elements(), array, 0, length, rank - core, rank - core);
-      type.elements().get(exchange.in(), 0, array, 0, length);
+      swap(type.elements(), array, index, length, rank - core, rank - core);
+      type.elements().get(exchange.in(), 0, array, index, length);
       return;
     }
     boolean hasGuest = rank + core < size;
     if (hasGuest) {
       exchange.step(NOBODY, exchange.out(), 0, rank + core);
-      combine(type, array, 0, length, how, scratch);
+      type.combine(how, array, index, exchange.in(), length);
     }
-    reduceAmong(core, 1, type, array, 0, length, how, scratch);
+    reduceAmong(core, 1, type, array, index, length, how);
     if (hasGuest) {
-      swap(type.elements(), array, 0, length, rank + core, NOBODY);
+      swap(type.elements(), array, index, length, rank + core, NOBODY);
     }
   }
 
   /** Partners exchange all that they have, or if that is much, each finishes one half. */
   private <A> void reduceAmong(
-      int core,
-      int distance,
-      Reducible<A> type,
-      A array,
-      int index,
-      int count,
-      Reduction how,
-      A scratch) {
+      int core, int distance, Reducible<A> type, A array, int index, int count, Reduction how) {
     if (distance == core) {
       return;
     }
     int partner = rank ^ distance;
     if (count < HALVING_ELEMENTS) {
       swap(type.elements(), array, index, count, partner, partner);
-      combine(type, array, index, count, how, scratch);
-      reduceAmong(core, 2 * distance, type, array, index, count, how, scratch);
+      type.combine(how, array, index, exchange.in(), count);
+      reduceAmong(core, 2 * distance, type, array, index, count, how);
       return;
     }
     int half = count / 2;
@@ -123,8 +127,8 @@ final class Collectives {
     int ownCount = rank < partner ? half : count - half;
     int otherIndex = rank < partner ? index + half : index;
     swap(type.elements(), array, otherIndex, count - ownCount, partner, partner);
-    combine(type, array, ownIndex, ownCount, how, scratch);
-    reduceAmong(core, 2 * distance, type, array, ownIndex, ownCount, how, scratch);
+    type.combine(how, array, ownIndex, exchange.in(), ownCount);
+    reduceAmong(core, 2 * distance, type, array, ownIndex, ownCount, how);
     swap(type.elements(), array, ownIndex, ownCount, partner, partner);
     type.elements().get(exchange.in(), 0, array, otherIndex, count - ownCount);
   }
@@ -132,15 +136,6 @@ final class Collectives {
   private <A> void swap(Elements<A> type, A array, int index, int count, int to, int from) {
     type.put(exchange.out(), 0, array, index, count);
     exchange.step(to, exchange.out(), type.bytes() * count, from);
-  }
-
-  private <A> void combine(
-      Reducible<A> type, A array, int index, int count, Reduction how, A scratch) {
-    for (int done = 0; done < count; done += SCRATCH_ELEMENTS) {
-      int part = Math.min(SCRATCH_ELEMENTS, count - done);
-      type.elements().get(exchange.in(), type.elements().bytes() * done, scratch, 0, part);
-      type.combiner().combine(how, array, index + done, scratch, part);
-    }
   }
 
   private int ahead(int distance) {

@@ -2,6 +2,7 @@ package org.jfabric.job;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
@@ -77,8 +78,12 @@ final class Exchange {
     }
     tag = call.tag(variant, elements, notices.calls());
     notices.onCall(tag);
-    if (notices.calls() % CALLS_PER_LOOK == 0) {
-      readNotices();
+    try {
+      if (notices.calls() % CALLS_PER_LOOK == 0) {
+        readNotices();
+      }
+    } catch (IllegalStateException e) {
+      throw unlessClosed(e);
     }
   }
 
@@ -96,6 +101,14 @@ final class Exchange {
    * Sends to one rank and receives from another at the same time. Either may be {@link #NOBODY}.
    */
   void step(int to, MemoryRegion source, long bytes, int from) {
+    try {
+      swap(to, source, bytes, from);
+    } catch (IllegalStateException e) {
+      throw unlessClosed(e);
+    }
+  }
+
+  private void swap(int to, MemoryRegion source, long bytes, int from) {
     quietMillis = 0;
     if (to != NOBODY) {
       send(to, source, bytes);
@@ -146,38 +159,30 @@ final class Exchange {
     quietMillis += millis;
     readNotices();
     if (Long.highestOneBit(quietMillis / A_WHILE.toMillis()) != before) {
-      whileOpen(
-          () ->
-              IntStream.of(to, from)
-                  .filter(other -> other != NOBODY)
-                  .distinct()
-                  .forEach(notices::tellOfWait));
+      IntStream.of(to, from)
+          .filter(other -> other != NOBODY)
+          .distinct()
+          .forEach(notices::tellOfWait);
     }
   }
 
   private void readNotices() {
-    whileOpen(
-        () ->
-            notices
-                .read()
-                .ifPresent(
-                    why -> {
-                      throw fail(why);
-                    }));
+    Optional<String> why = notices.read();
+    if (why.isPresent()) {
+      throw fail(why.get());
+    }
   }
 
   /** Another thread may close the job at any moment. */
-  private void whileOpen(Runnable action) {
-    try {
-      action.run();
-    } catch (IllegalStateException e) {
-      throw closed ? new JobException(CLOSED, e) : e;
-    }
+  private RuntimeException unlessClosed(IllegalStateException misuse) {
+    return closed ? new JobException(CLOSED, misuse) : misuse;
   }
 
   private void check(int count) {
     for (int i = 0; i < count; i++) {
-      if (done.context(i) == Notices.CONTEXT) {
+      // A notice fails when its rank has finished and left, which is no failure of the job.
+      if (done.context(i) == Notices.CONTEXT
+          || (done.kind(i) == OperationKind.SEND && done.tag(i) == 0)) {
         continue;
       }
       Status status = done.status(i);

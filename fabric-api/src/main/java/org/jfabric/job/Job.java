@@ -30,8 +30,8 @@ public final class Job implements AutoCloseable {
   private final Collectives collectives;
   private final long[] oneLong = new long[1];
   private final double[] oneDouble = new double[1];
-  private final long[] longScratch = new long[Collectives.SCRATCH_ELEMENTS];
-  private final double[] doubleScratch = new double[Collectives.SCRATCH_ELEMENTS];
+  private final Reducible<long[]> longs = Reducible.ofLongs();
+  private final Reducible<double[]> doubles = Reducible.ofDoubles();
 
   private Job(Launch launch, Domain domain, EndpointOptions options) {
     this.domain = domain;
@@ -160,12 +160,12 @@ public final class Job implements AutoCloseable {
 
   /** Replaces each element with the reduction of that element over all ranks. */
   public void allreduce(long[] values, Reduction how) {
-    collectives.allreduce(Reducible.LONGS, values, values.length, how, longScratch);
+    collectives.allreduce(longs, values, values.length, how);
   }
 
   /** As {@link #allreduce(long[], Reduction)}. */
   public void allreduce(double[] values, Reduction how) {
-    collectives.allreduce(Reducible.DOUBLES, values, values.length, how, doubleScratch);
+    collectives.allreduce(doubles, values, values.length, how);
   }
 
   /** Returns the reduction of one value over all ranks. */

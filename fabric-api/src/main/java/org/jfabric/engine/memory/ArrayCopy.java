@@ -13,6 +13,16 @@ enum ArrayCopy {
               ? bytes.asIntBuffer().get((int[]) array, index, count)
               : bytes.asIntBuffer().put((int[]) array, index, count);
     }
+
+    @Override
+    long bits(Object array, int index) {
+      return ((int[]) array)[index];
+    }
+
+    @Override
+    void set(Object array, int index, long bits) {
+      ((int[]) array)[index] = (int) bits;
+    }
   },
   LONGS(Long.BYTES) {
     @Override
@@ -21,6 +31,16 @@ enum ArrayCopy {
           out
               ? bytes.asLongBuffer().get((long[]) array, index, count)
               : bytes.asLongBuffer().put((long[]) array, index, count);
+    }
+
+    @Override
+    long bits(Object array, int index) {
+      return ((long[]) array)[index];
+    }
+
+    @Override
+    void set(Object array, int index, long bits) {
+      ((long[]) array)[index] = bits;
     }
   },
   FLOATS(Float.BYTES) {
@@ -31,6 +51,16 @@ enum ArrayCopy {
               ? bytes.asFloatBuffer().get((float[]) array, index, count)
               : bytes.asFloatBuffer().put((float[]) array, index, count);
     }
+
+    @Override
+    long bits(Object array, int index) {
+      return Float.floatToRawIntBits(((float[]) array)[index]);
+    }
+
+    @Override
+    void set(Object array, int index, long bits) {
+      ((float[]) array)[index] = Float.intBitsToFloat((int) bits);
+    }
   },
   DOUBLES(Double.BYTES) {
     @Override
@@ -40,7 +70,20 @@ enum ArrayCopy {
               ? bytes.asDoubleBuffer().get((double[]) array, index, count)
               : bytes.asDoubleBuffer().put((double[]) array, index, count);
     }
+
+    @Override
+    long bits(Object array, int index) {
+      return Double.doubleToRawLongBits(((double[]) array)[index]);
+    }
+
+    @Override
+    void set(Object array, int index, long bits) {
+      ((double[]) array)[index] = Double.longBitsToDouble(bits);
+    }
   };
+
+  /** So few elements are not worth the views of a bulk copy. */
+  private static final int FEW = 2;
 
   final int elementBytes;
 
@@ -50,14 +93,18 @@ enum ArrayCopy {
 
   abstract void move(ByteBuffer bytes, Object array, int index, int count, boolean out);
 
+  abstract long bits(Object array, int index);
+
+  abstract void set(Object array, int index, long bits);
+
   /** Copies out of the storage or into it. */
   void copy(Storage storage, long position, Object array, int index, int count, boolean out) {
     for (int done = 0; done < count; ) {
       long at = position + (long) done * elementBytes;
       Chunk chunk = storage.chunkAt(at);
       int whole = chunk.fit(at, (long) (count - done) * elementBytes) / elementBytes;
-      if (whole == 0) {
-        copyStraddling(storage, at, array, index + done, out);
+      if (whole <= FEW) { // With none, the element straddles two chunks.
+        copyOne(storage, at, array, index + done, out);
         done++;
       } else {
         move(
@@ -74,15 +121,11 @@ enum ArrayCopy {
     }
   }
 
-  private void copyStraddling(
-      Storage storage, long position, Object array, int index, boolean out) {
-    ByteBuffer element = ByteBuffer.allocate(elementBytes).order(ByteOrder.LITTLE_ENDIAN);
+  private void copyOne(Storage storage, long position, Object array, int index, boolean out) {
     if (out) {
-      storage.copyTo(position, element, 0, elementBytes);
-    }
-    move(element, array, index, 1, out);
-    if (!out) {
-      storage.copyFrom(position, element, 0, elementBytes);
+      set(array, index, storage.get(position, elementBytes));
+    } else {
+      storage.put(position, elementBytes, bits(array, index));
     }
   }
 }

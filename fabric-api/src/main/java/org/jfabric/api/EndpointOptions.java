@@ -108,10 +108,10 @@ public final class EndpointOptions {
   public static final Option<Integer> EAGER_BYTES =
       Option.ofInt(
           "eager-bytes",
-          16384,
+          512 << 10,
           256,
           1 << 20,
-          "largest message whose payload is sent before it is matched");
+          "largest message whose payload is sent before it is matched; past 16 KiB, on tcp only");
   public static final Option<Integer> REMOTE_REQUESTS =
       Option.ofInt(
           "remote-requests",

@@ -23,6 +23,14 @@ public interface BulkPath {
   int minBytes();
 
   /**
+   * Returns whether long messages should take this path ahead of their match. That saves a round
+   * trip, and costs two copies if no receive is posted.
+   */
+  default boolean sendsAhead() {
+    return false;
+  }
+
+  /**
    * Prepares a direct buffer, perhaps read-only, for all links of this transport. The position and
    * the limit are the provider's to change. Returns null for memory that the device refuses, which
    * the engine then copies.

@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
  * is kept here, and the buffer's position and limit are set anew for each system call.
  */
 final class Payload {
+  /**
+   * With more in one system call, the bytes leave the cache before the other side has copied them.
+   */
+  private static final int CALL_BYTES = 256 * 1024;
+
   private @Nullable ByteBuffer memory;
   private int position;
   private int end;
@@ -24,9 +29,11 @@ final class Payload {
     return memory != null;
   }
 
-  /** Returns the buffer, narrowed to what is left. */
+  /** Returns the buffer, narrowed to the next bytes. */
   ByteBuffer rest() {
-    return requireNonNull(memory).limit(end).position(position);
+    return requireNonNull(memory)
+        .limit(position + Math.min(end - position, CALL_BYTES))
+        .position(position);
   }
 
   /** Notes how far {@link #rest} has been used, and returns whether that finished the payload. */

@@ -86,6 +86,11 @@ final class TcpLink implements Link, BulkPath {
   }
 
   @Override
+  public boolean sendsAhead() {
+    return true;
+  }
+
+  @Override
   public Registration register(ByteBuffer memory) {
     return new Memory(memory);
   }

@@ -71,6 +71,11 @@ public class ForwardingLink implements Link, BulkPath, OneSidedPath {
   }
 
   @Override
+  public boolean sendsAhead() {
+    return innerBulk().sendsAhead();
+  }
+
+  @Override
   public int minBytes() {
     return innerBulk().minBytes();
   }

@@ -160,7 +160,7 @@ final class EventRules {
                   figures.bytesReceived(),
                   figures.unmatchedMessages()));
           assertTrue(
-              figures.unmatchedBytes() >= 280 && figures.unmatchedBytes() <= 3280,
+              figures.unmatchedBytes() >= 280 && figures.unmatchedBytes() <= bytes,
               figures.toString());
           MemoryRegion region = node.domain.allocate(100_000);
           Arrays.stream(sizes).forEach(size -> node.ok(node.receive(region, size, 1)));

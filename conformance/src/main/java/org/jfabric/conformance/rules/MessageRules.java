@@ -448,6 +448,75 @@ final class MessageRules {
         });
   }
 
+  @Rule("MSG-13")
+  static Script aLongMessageSuitsEveryKindOfReceiveBeforeOrAfterItIsPosted() {
+    int size = 300_000;
+    int kinds = 4;
+    return Script.pair(
+        side -> {
+          Node node = side.link();
+          MemoryRegion region = node.filled(size, 1);
+          for (int round = 0; round < 2; round++) {
+            side.meet();
+            node.ok(
+                IntStream.range(0, kinds)
+                    .mapToObj(
+                        tag ->
+                            node.post(
+                                context ->
+                                    node.endpoint.sendTaggedData(
+                                        node.peer, region, 0, size, tag, 77, context)))
+                    .toList());
+          }
+        },
+        side -> {
+          Node node = side.link();
+          for (boolean postedFirst : List.of(true, false)) {
+            if (!postedFirst) {
+              side.meet();
+              side.until(
+                  () -> node.endpoint.statistics().unmatchedMessages() == kinds,
+                  node.endpoint::dump);
+            }
+            List<MemoryRegion> buffers =
+                Stream.generate(() -> node.domain.allocate(size)).limit(kinds).toList();
+            long whole = node.receive(buffers.get(0), size, 0);
+            Pieces two =
+                new Pieces()
+                    .add(buffers.get(1), 0, 70_001)
+                    .add(buffers.get(1), 70_001, size - 70_001);
+            long scattered =
+                node.post(context -> node.endpoint.receiveTagged(Peer.ANY, two, 1, 0, context));
+            long cut = node.receive(buffers.get(2), size / 2, 2);
+            long claim = node.post(context -> node.endpoint.claimTagged(Peer.ANY, 3, 0, context));
+            if (postedFirst) {
+              side.meet();
+            }
+            long number = node.ok(claim).place();
+            long claimed =
+                node.post(
+                    context ->
+                        node.endpoint.receiveClaimed(number, buffers.get(3), 0, size, context));
+            for (Done done :
+                List.of(
+                    node.ok(whole),
+                    node.ok(scattered),
+                    node.ends(cut, Status.TRUNCATED),
+                    node.ok(claimed))) {
+              assertEquals(
+                  List.of((long) size, 77L, node.peer),
+                  List.of(done.length(), done.data(), done.source()));
+              Patterns.check(
+                  buffers.get((int) done.tag()),
+                  0,
+                  done.status() == Status.OK ? size : size / 2,
+                  1);
+            }
+            assertEquals(0, buffers.get(2).getLong(size / 2), "The bytes behind a short buffer");
+          }
+        });
+  }
+
   @Rule("MSG-11")
   static Script sendsLeaveAlthoughTheSenderNeverPolls() {
     int[] sizes = {8, 8, 8, 5000, 3 << 20};

@@ -9,7 +9,7 @@ import java.util.Deque;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.wire.Frame;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +51,7 @@ final class Borrower {
     long start = Bytes.getLong(frame, at + Frame.REMOTE_OFFSET);
     int length = Bytes.getInt(frame, at + Frame.LEASE_LENGTH);
     Lease lease = find(handle);
-    Violation.unless(
+    Protocol.require(
         path != null
             && partCount < Frame.MOST_LEASES
             && frameLength - Frame.LEASE_BYTES <= OneSidedPath.MAX_TICKET_BYTES
@@ -78,7 +78,7 @@ final class Borrower {
 
   void onRevoke(long handle, boolean regionClosed) {
     Lease lease = find(handle);
-    Violation.unless(lease != null && !lease.revoked, "a revocation of no lease");
+    Protocol.require(lease != null && !lease.revoked, "a revocation of no lease");
     requireNonNull(lease).revoked = true;
     lease.regionClosed = regionClosed;
     lease.users++;

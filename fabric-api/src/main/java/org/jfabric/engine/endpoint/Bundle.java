@@ -53,19 +53,21 @@ final class Bundle {
     return size + Frame.headerBytes(Frame.MESSAGE_BYTES, flags) + payloadBytes <= limit;
   }
 
-  /** Appends a message that fits, and returns where its payload goes. */
-  int add(int payloadBytes, int flags, long tag, long data) {
+  int nextPayloadAt(int flags) {
+    return size + Frame.headerBytes(Frame.MESSAGE_BYTES, flags);
+  }
+
+  /** Appends a message that fits, whose payload is in its place. */
+  void add(int payloadBytes, int flags, long tag, long data) {
     int at = size;
     Bytes.putLong(bytes, at, Frame.header(Frame.MESSAGE, flags, payloadBytes));
     Bytes.putLong(bytes, at + Frame.TAG, tag);
     if (Frame.has(flags, Frame.FLAG_EXTRA)) {
       Bytes.putLong(bytes, at + Frame.DATA, data);
     }
-    int payloadAt = at + Frame.headerBytes(Frame.MESSAGE_BYTES, flags);
-    size = payloadAt + padded(payloadBytes);
+    size = nextPayloadAt(flags) + padded(payloadBytes);
     count++;
     this.payloadBytes += payloadBytes;
-    return payloadAt;
   }
 
   int count() {

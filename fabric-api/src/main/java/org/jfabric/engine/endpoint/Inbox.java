@@ -10,6 +10,7 @@ import org.jfabric.engine.flow.ReceiveCredits;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Span;
 import org.jfabric.engine.wire.Frame;
+import org.jfabric.engine.wire.Protocol;
 import org.jfabric.engine.wire.Violation;
 import org.jspecify.annotations.Nullable;
 
@@ -22,12 +23,16 @@ final class Inbox {
   private final ReceiveCredits credits;
   private final byte[] unbundled = new byte[Bundle.CAPACITY];
 
-  /** Whether a bulk payload is on its way: a piece for {@link #filling}, or else of a write. */
+  /**
+   * Whether a bulk payload is on its way: a long message, a piece for {@link #filling}, or a
+   * write's.
+   */
   private boolean awaitsBulk;
 
   private @Nullable Operation filling;
   private int fillingFlags;
   private int fillingLength;
+  private final LongMessage longMessage;
 
   Inbox(Core core, Session session, RemotePeer peer, ReceiveCredits credits) {
     this.credits = credits;
@@ -35,10 +40,11 @@ final class Inbox {
     this.peer = peer;
     operations = core.operations;
     receives = core.receives;
+    longMessage = new LongMessage(receives, session, peer, credits);
   }
 
   void onFrame(ByteBuffer frame, int at, int length) throws IOException {
-    Violation.unless(
+    Protocol.require(
         length >= Frame.HEADER_BYTES && !awaitsBulk, "a frame that is too short or out of place");
     long header = Bytes.getLong(frame, at);
     if (Frame.credit(header) != 0) {
@@ -60,7 +66,7 @@ final class Inbox {
 
   /** One copy fetches all of a bundle's cache lines at once, and an array is cheaper to read. */
   private void onBundle(ByteBuffer frame, int start, int size) {
-    Violation.unless(size <= unbundled.length, "a bundle that is too long");
+    Protocol.require(size <= unbundled.length, "a bundle that is too long");
     frame.get(start, unbundled, 0, size);
     for (int at = 0; at < size; ) {
       int matched = session.isLeaving() ? 0 : receives.onRun(peer, unbundled, at, size);
@@ -101,6 +107,12 @@ final class Inbox {
       case Frame.PIECE -> {
         need(length, Frame.PIECE_BYTES);
         onPiece(flags, frame, at, length);
+        return;
+      }
+      case Frame.LONG_MESSAGE -> {
+        need(length, Frame.LONG_BYTES);
+        longMessage.begin(flags, frame, at);
+        awaitsBulk = true;
         return;
       }
       case Frame.ACK -> {
@@ -163,7 +175,7 @@ final class Inbox {
   private void onOffer(int flags, ByteBuffer frame, int at) {
     long length = Bytes.getLong(frame, at + Frame.OFFER_LENGTH);
     int handle = Bytes.getInt(frame, at + Frame.OFFER_HANDLE);
-    Violation.unless(length >= 0 && handle >= 0, "an offer with a negative length or handle");
+    Protocol.require(length >= 0 && handle >= 0, "an offer with a negative length or handle");
     credits.chargeEnvelopes(1);
     peer.tally.received(1, length);
     if (session.isLeaving()) {
@@ -183,7 +195,7 @@ final class Inbox {
     Operation target = named(frame, at);
     int bulkLength = Bytes.getInt(frame, at + Frame.BULK_LENGTH);
     int length = bulkLength == 0 ? frameLength - Frame.PIECE_BYTES : bulkLength;
-    Violation.unless(
+    Protocol.require(
         target.stage == Operation.FILLING
             && target.status == Status.OK
             && length <= target.total - target.moved,
@@ -212,7 +224,10 @@ final class Inbox {
     awaitsBulk = false;
     Operation target = filling;
     filling = null;
-    if (target == null) {
+    if (longMessage.isArriving()) {
+      longMessage.end();
+      wakeIfMessageCreditIsDue();
+    } else if (target == null) {
       session.responder.onBulkReceived();
       session.wake();
     } else {
@@ -235,7 +250,7 @@ final class Inbox {
       wakeIfPending();
       return;
     }
-    Violation.unless(target.moved == target.total, "too few bytes for a message");
+    Protocol.require(target.moved == target.total, "too few bytes for a message");
     // An offer holds its envelope to the end, which bounds the receives that a stalled peer holds.
     if (target.has(Frame.FLAG_CONFIRM)) {
       session.acks.confirm(target.remoteHandle);
@@ -269,6 +284,6 @@ final class Inbox {
   }
 
   private static void need(int length, int least) {
-    Violation.unless(length >= least, "a frame that is too short for its kind");
+    Protocol.require(length >= least, "a frame that is too short for its kind");
   }
 }

@@ -17,7 +17,7 @@ import org.jfabric.api.OperationKind;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.wire.Frame;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 
@@ -177,7 +177,7 @@ final class Lender {
 
   void onReturn(long handle) {
     Lease lease = revokedByHandle.remove(handle);
-    Violation.unless(lease != null, "a lease back that was not revoked");
+    Protocol.require(lease != null, "a lease back that was not revoked");
     end(requireNonNull(lease));
   }
 

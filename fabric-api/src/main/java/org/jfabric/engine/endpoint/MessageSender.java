@@ -8,11 +8,16 @@ import org.jfabric.engine.flow.SendCredits;
 import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.wire.Frame;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one link's frames for messages: whole ones, offers, pulls and the pulled payloads. */
 final class MessageSender {
+  /**
+   * A longer payload is better sent in pieces, which both sides copy at once, or on the bulk path.
+   */
+  private static final int MOST_IN_A_FRAME = 16 * 1024;
+
   private final Wire wire;
   private final FrameWriter writer;
   private final Payloads payloads;
@@ -37,7 +42,7 @@ final class MessageSender {
   boolean fitsOneFrame(long length, int flags) {
     return !Frame.has(flags, Frame.FLAG_CONFIRM)
         && (length <= Endpoint.MAX_INJECT_BYTES
-            || (length <= eagerBytes
+            || (length <= Math.min(eagerBytes, MOST_IN_A_FRAME)
                 && credits.coversPayload((int) length)
                 && length <= wire.maxFrameBytes() - Frame.MAX_HEADER_BYTES));
   }
@@ -68,7 +73,7 @@ final class MessageSender {
   boolean sendFirst(OperationQueue pending) {
     Operation send = pending.first();
     if (!fitsOneFrame(send.length, send.flags)) {
-      return offer(send, pending);
+      return goesAhead(send) ? sendLong(send, pending) : offer(send, pending);
     }
     int length = (int) send.length;
     ByteBuffer frame = beginWhole(length, send.flags, send.tag, send.data);
@@ -85,6 +90,34 @@ final class MessageSender {
       return false;
     }
     operations.finish(pending.removeFirst());
+    return true;
+  }
+
+  private boolean goesAhead(Operation send) {
+    return send.length <= eagerBytes
+        && !send.has(Frame.FLAG_CONFIRM)
+        && send.span.count() == 1
+        && credits.hasEnvelope()
+        && credits.coversPayload((int) send.length)
+        && payloads.planAhead(send.span.region(0), send.span.offset(0), (int) send.length);
+  }
+
+  private boolean sendLong(Operation send, OperationQueue pending) {
+    int length = (int) send.length;
+    ByteBuffer frame = payloads.begin(Frame.LONG_MESSAGE, send.flags, 0, Frame.LONG_BYTES, length);
+    if (frame == null) {
+      return false;
+    }
+    Bytes.putLong(frame, frame.position() + Frame.LONG_TAG, send.tag);
+    Bytes.putLong(frame, frame.position() + Frame.LONG_DATA, send.data);
+    credits.spendMessage(length);
+    writer.tally.sent(1, length);
+    pending.removeFirst().stage = Operation.SENDING;
+    if (!payloads.commit(
+        frame, Frame.LONG_BYTES, send.span.region(0), send.span.offset(0), length, send)) {
+      return false;
+    }
+    operations.finish(send);
     return true;
   }
 
@@ -129,7 +162,7 @@ final class MessageSender {
   }
 
   void onPull(Operation send, int replyHandle, long length) {
-    Violation.unless(
+    Protocol.require(
         send.stage == Operation.OFFERED && length >= 0 && length <= send.length,
         "a pull that fits no offer");
     send.stage = Operation.SENDING;

@@ -1,9 +1,11 @@
 package org.jfabric.engine.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.math.IntMath;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,12 +39,15 @@ final class OpenTransport extends Source {
     }
   }
 
+  private static final int MOST_SPARE_SCRATCH_BYTES = 16 << 20;
+
   final String name;
   final Transport transport;
   final Set<Wire> wires = new HashSet<>();
   final Loans loans = new Loans();
   private final Map<Chunk, Registered> registered = new HashMap<>();
-  private final Deque<Chunk> spareScratch = new ArrayDeque<>();
+  private final List<Chunk> spareScratch = new ArrayList<>();
+  private long spareScratchBytes;
   private boolean hasScratch;
   private @Nullable ByteBuffer refusedScratch;
   private @Nullable Throwable failure;
@@ -101,7 +106,7 @@ final class OpenTransport extends Source {
   /** Regions may use up all the memory that can be locked, and are then copied through this. */
   void reserveScratch(BulkPath path) throws IOException {
     if (!hasScratch) {
-      Chunk first = newScratch(path);
+      Chunk first = newScratch(path, BulkPath.MAX_BYTES);
       if (first != null) {
         returnScratch(first);
       }
@@ -111,8 +116,18 @@ final class OpenTransport extends Source {
   /**
    * Lends registered memory for a bulk payload that cannot go straight to its place, or has none.
    */
-  Chunk takeScratch(BulkPath path) throws IOException {
-    Chunk scratch = spareScratch.isEmpty() ? newScratch(path) : spareScratch.pop();
+  Chunk takeScratch(BulkPath path, int length) throws IOException {
+    int bytes = hasScratch ? IntMath.ceilingPowerOfTwo(length) : BulkPath.MAX_BYTES;
+    for (int i = spareScratch.size() - 1; i >= 0; i--) {
+      int capacity = spareScratch.get(i).buffer().capacity();
+      if (capacity == bytes || capacity == BulkPath.MAX_BYTES) {
+        spareScratchBytes -= capacity;
+        return spareScratch.remove(i);
+      }
+    }
+    // Many peers' unmatched messages may be arriving at once, and then only their credit bounds
+    // this.
+    Chunk scratch = newScratch(path, bytes);
     if (scratch == null) {
       throw new IOException(
           "the provider cannot register a buffer for a payload. Raise the limit on locked memory"
@@ -121,9 +136,11 @@ final class OpenTransport extends Source {
     return scratch;
   }
 
-  private @Nullable Chunk newScratch(BulkPath path) throws IOException {
+  private @Nullable Chunk newScratch(BulkPath path, int bytes) throws IOException {
     ByteBuffer memory =
-        refusedScratch != null ? refusedScratch : ByteBuffer.allocateDirect(BulkPath.MAX_BYTES);
+        refusedScratch != null && refusedScratch.capacity() >= bytes
+            ? refusedScratch
+            : ByteBuffer.allocateDirect(bytes);
     BulkPath.Registration registration = path.register(memory.duplicate());
     refusedScratch = registration == null ? memory : null;
     if (registration == null) {
@@ -136,7 +153,12 @@ final class OpenTransport extends Source {
   }
 
   void returnScratch(Chunk scratch) {
-    spareScratch.push(scratch);
+    if (spareScratchBytes < MOST_SPARE_SCRATCH_BYTES) {
+      spareScratchBytes += scratch.buffer().capacity();
+      spareScratch.add(scratch);
+    } else {
+      requireNonNull(registered.get(scratch)).run();
+    }
   }
 
   void close() {

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's pool of operations, and the one place where each of them ends. */
@@ -30,7 +30,7 @@ final class Operations {
 
   /** Returns the operation that a peer names, if it is that peer's. */
   Operation named(int handle, RemotePeer peer) {
-    Violation.unless(
+    Protocol.require(
         handle >= 0 && handle < all.length && all[handle].belongsTo(peer),
         "a handle that it was not given");
     return all[handle];

@@ -9,7 +9,7 @@ import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Chunk;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.wire.Frame;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 import org.jfabric.spi.BulkPath;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +25,7 @@ final class Payloads {
   private final Operations operations;
   private final @Nullable BulkPath path;
   private final int minBulkBytes;
+  private final boolean sendsAhead;
 
   /** A device pins what it registers, and a file may be far larger than memory. */
   private final boolean pins;
@@ -47,6 +48,7 @@ final class Payloads {
     this.transport = transport;
     this.operations = operations;
     path = wire.link().bulk();
+    sendsAhead = path != null && path.sendsAhead();
     pins = wire.link().oneSided() != null;
     minBulkBytes = path == null ? Integer.MAX_VALUE : Math.max(1, path.minBytes());
   }
@@ -67,9 +69,14 @@ final class Payloads {
     return (int) Math.min(wanted, Math.max(0, wire.maxFrameBytes() - Frame.MAX_HEADER_BYTES));
   }
 
+  /** Plans a whole message as one bulk payload, and returns whether it is to go so. */
+  boolean planAhead(Region region, long offset, int length) {
+    return sendsAhead && plan(region, offset, length) == length && nextIsBulk;
+  }
+
   /** Begins the frame of the planned piece, with its handle, or returns null. */
   @Nullable ByteBuffer begin(int kind, int flags, int handle, int headerBytes, int length) {
-    if (nextIsBulk && (sendingFor != null || sendingForPeer != null)) {
+    if (nextIsBulk && isSending() && (!sendsAhead || !wire.flush() || isSending())) {
       writer.blocked = true;
       return null;
     }
@@ -79,6 +86,10 @@ final class Payloads {
       Bytes.putInt(frame, frame.position() + Frame.BULK_LENGTH, nextIsBulk ? length : 0);
     }
     return frame;
+  }
+
+  private boolean isSending() {
+    return sendingFor != null || sendingForPeer != null;
   }
 
   /** Commits the piece, for one of this side's operations or else for the peer's read. */
@@ -161,7 +172,7 @@ final class Payloads {
 
   /** Has the bulk payload go to {@link #aside}. */
   void receiveAside(int length) throws IOException {
-    scratch = transport.takeScratch(requireNonNull(path));
+    scratch = transport.takeScratch(requireNonNull(path), length);
     receive(scratch, 0, length);
   }
 
@@ -171,7 +182,7 @@ final class Payloads {
   }
 
   void checkBulkLength(int length) {
-    Violation.unless(
+    Protocol.require(
         path != null && length > 0 && length <= BulkPath.MAX_BYTES, "a bulk length that cannot be");
   }
 

@@ -249,7 +249,11 @@ final class Receives {
     return recent.endOfRun;
   }
 
-  private boolean deliver(
+  /**
+   * Gives a whole message to its receive or claim, or else holds it. Returns whether its credit is
+   * free.
+   */
+  boolean deliver(
       @Nullable Operation receive,
       RemotePeer sender,
       int flags,
@@ -258,20 +262,26 @@ final class Receives {
       ByteBuffer frame,
       int at,
       int length) {
-    if (receive != null && receive.peer == null) {
-      receive.peer = sender; // If the copy fails, it ends with that peer.
-    }
-    if (receive == null || receive.kind == OperationKind.CLAIM) {
+    try {
+      if (receive != null && receive.kind != OperationKind.CLAIM) {
+        receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
+        complete(receive, sender, tag, length, flags, data);
+        return true;
+      }
       Arrival arrival = held.keep(sender, flags, tag, data, length, Arrival.WHOLE);
       Bytes.copy(frame, at, arrival.payload, 0, length);
       if (receive != null) {
         claim(receive, arrival);
       }
       return false;
+    } catch (RuntimeException | Error e) {
+      // It ends with that peer. Storing this beforehand would cost every message the GC's write
+      // barrier.
+      if (receive != null && receive.peer == null) {
+        receive.peer = sender;
+      }
+      throw e;
     }
-    receive.span.copyFrom(frame, at, (int) Math.min(length, receive.span.length()));
-    complete(receive, sender, tag, length, flags, data);
-    return true;
   }
 
   void onOffer(RemotePeer source, int flags, long tag, long data, long length, int handle) {
@@ -317,7 +327,7 @@ final class Receives {
   }
 
   /** Takes the oldest receive for a message. Indexed ones are older than recent ones. */
-  private @Nullable Operation match(long key, long tag, long length) {
+  @Nullable Operation match(long key, long tag, long length) {
     Operation receive = takeIndexed(key, tag, length);
     return receive == null && firstRecentFor(key, tag) != null
         ? takeFirstRecent(key, tag, length)
@@ -403,7 +413,7 @@ final class Receives {
     return receive;
   }
 
-  private static long key(@Nullable RemotePeer source, int flags) {
+  static long key(@Nullable RemotePeer source, int flags) {
     return MatchKey.of(
         source == null ? MatchKey.ANY_SOURCE : source.canonical().number,
         Frame.has(flags, Frame.FLAG_TAGGED));

@@ -5,7 +5,7 @@ import org.jfabric.api.Access;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 
 /** The ways in which a target can answer a one-sided request: their wire codes and their words. */
 final class Refusals {
@@ -26,7 +26,7 @@ final class Refusals {
   }
 
   static Status status(int code) {
-    Violation.unless(code >= 0 && code < BY_CODE.size(), "an unknown status");
+    Protocol.require(code >= 0 && code < BY_CODE.size(), "an unknown status");
     return BY_CODE.get(code);
   }
 

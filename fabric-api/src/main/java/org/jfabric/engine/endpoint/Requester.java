@@ -8,7 +8,7 @@ import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.memory.Span;
 import org.jfabric.engine.wire.Frame;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /** The initiator's side of one link's reads, writes, atomics and flushes. */
@@ -176,14 +176,14 @@ final class Requester {
 
   void onAck(Operation operation, Status status, long value) {
     if (operation.kind == OperationKind.READ) {
-      Violation.unless(
+      Protocol.require(
           operation.stage == Operation.FILLING && status != Status.OK,
           "an answer that fits no read");
       operation.status = status;
       onReadAnswered(operation);
       return;
     }
-    Violation.unless(
+    Protocol.require(
         operation.stage == Operation.AWAITING_ACK, "an acknowledgement that was not due");
     if (operation.kind != OperationKind.SEND) {
       credits.regainRequest();
@@ -197,10 +197,10 @@ final class Requester {
 
   /** One of a read's requests has had its last piece, or a refusal. */
   void onReadAnswered(Operation read) {
-    Violation.unless(read.outstanding > 0, "more answers than there were reads");
+    Protocol.require(read.outstanding > 0, "more answers than there were reads");
     credits.regainRequest();
     if (--read.outstanding == 0 && read.requested >= read.span.count()) {
-      Violation.unless(
+      Protocol.require(
           read.status != Status.OK || read.moved == read.total, "too few bytes for a read");
       operations.finish(read);
     }

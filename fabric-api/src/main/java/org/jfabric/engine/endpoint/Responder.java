@@ -13,7 +13,7 @@ import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.KeyTable;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.wire.Frame;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,12 +78,12 @@ final class Responder {
   void onAtomic(int flags, ByteBuffer frame, int at) {
     credits.chargeRequest();
     int typeAndOp = Bytes.getInt(frame, at + Frame.ATOMIC_TYPE_AND_OP);
-    Violation.unless(
+    Protocol.require(
         (typeAndOp & 0xff) < TYPES.length && typeAndOp >>> 8 < OPS.length, "an unknown atomic");
     AtomicType type = TYPES[typeAndOp & 0xff];
     AtomicOp op = OPS[typeAndOp >>> 8];
     boolean compares = Frame.has(flags, Frame.FLAG_EXTRA);
-    Violation.unless(
+    Protocol.require(
         Atomics.supports(type, op) && (!compares || op == AtomicOp.SWAP),
         "an atomic that its type lacks");
     long offset = Bytes.getLong(frame, at + Frame.REMOTE_OFFSET);

@@ -36,7 +36,8 @@ final class SendPosts extends Posts {
     try {
       region.checkOpen();
       if (!completer.sendsAreFull()
-          && sendDirectly(peer, region, offset, length, flags, tag, data)) {
+          && (addToBundle(peer, region, offset, length, flags, tag, data)
+              || sendDirectly(peer, region, offset, length, flags, tag, data))) {
         completer.succeeded(OperationKind.SEND, context, peer, tag, length, false, 0);
         return PostResult.ACCEPTED;
       }
@@ -77,7 +78,8 @@ final class SendPosts extends Posts {
     lock.lock();
     try {
       region.checkOpen();
-      if (sendDirectly(peer, region, offset, length, flags, tag, 0)) {
+      if (addToBundle(peer, region, offset, length, flags, tag, 0)
+          || sendDirectly(peer, region, offset, length, flags, tag, 0)) {
         completer.count(OperationKind.SEND, true);
         return PostResult.ACCEPTED;
       }
@@ -118,8 +120,8 @@ final class SendPosts extends Posts {
   private static boolean injectDirectly(
       RemotePeer peer, byte[] bytes, int offset, int length, int flags, long tag) {
     if (gathers(peer, length, flags)) {
-      System.arraycopy(
-          bytes, offset, peer.bundle.bytes, peer.bundle.add(length, flags, tag, 0), length);
+      System.arraycopy(bytes, offset, peer.bundle.bytes, peer.bundle.nextPayloadAt(flags), length);
+      peer.bundle.add(length, flags, tag, 0);
       return true;
     }
     Session session = peer.session;
@@ -131,24 +133,36 @@ final class SendPosts extends Posts {
     return session.sent();
   }
 
+  /** The commonest case of a busy sender, apart from the rest so that the JIT inlines it. */
+  private static boolean addToBundle(
+      RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
+    Bundle bundle = peer.bundle;
+    if (!isShort(length, flags) || !bundle.fits((int) length, flags)) {
+      return false;
+    }
+    // The copy comes first: if a truncated file makes it throw, nothing has been added.
+    region.copyTo(offset, bundle.bytes, bundle.nextPayloadAt(flags), (int) length);
+    bundle.add((int) length, flags, tag, data);
+    return true;
+  }
+
+  private static boolean isShort(long length, int flags) {
+    return length <= Endpoint.MAX_INJECT_BYTES && !Frame.has(flags, Frame.FLAG_CONFIRM);
+  }
+
   /** A closing endpoint needs no check here: its sessions are all leaving. */
   private static boolean sendDirectly(
       RemotePeer peer, Region region, long offset, long length, int flags, long tag, long data) {
+    Session session = peer.session;
+    if (session == null) {
+      return false;
+    }
     try {
-      if (length <= Endpoint.MAX_INJECT_BYTES
-          && !Frame.has(flags, Frame.FLAG_CONFIRM)
-          && gathers(peer, (int) length, flags)) {
-        Bundle bundle = peer.bundle;
-        region.copyTo(
-            offset, bundle.bytes, bundle.add((int) length, flags, tag, data), (int) length);
-        return true;
-      }
-      return peer.session != null
-          && sendAlone(peer.session, region, offset, length, flags, tag, data);
+      return (isShort(length, flags) && session.openBundle())
+          ? addToBundle(peer, region, offset, length, flags, tag, data)
+          : sendAlone(session, region, offset, length, flags, tag, data);
     } catch (RuntimeException | Error e) {
-      requireNonNull(peer.session)
-          .wire
-          .breakOutput(e); // A message that is begun cannot be taken back.
+      session.wire.breakOutput(e); // A message that is begun cannot be taken back.
       return false;
     }
   }

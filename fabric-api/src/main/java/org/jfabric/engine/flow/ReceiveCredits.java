@@ -1,6 +1,6 @@
 package org.jfabric.engine.flow;
 
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 
 /** What one peer may still send to this side, and what it is owed. */
 public final class ReceiveCredits {
@@ -25,7 +25,7 @@ public final class ReceiveCredits {
 
   public void chargeEnvelopes(int count) {
     envelopesLeft -= count;
-    Violation.unless(envelopesLeft >= 0, "a message without credit");
+    Protocol.require(envelopesLeft >= 0, "a message without credit");
   }
 
   /** Owes credit ahead of a match; negative counts cancel that, as the match comes to owe it. */
@@ -42,7 +42,7 @@ public final class ReceiveCredits {
     chargeEnvelopes(1);
     if (Grant.eagerCost(payloadBytes) != 0) {
       eagerBytesLeft -= payloadBytes;
-      Violation.unless(eagerBytesLeft >= 0, "a payload without credit");
+      Protocol.require(eagerBytesLeft >= 0, "a payload without credit");
     }
   }
 
@@ -55,7 +55,7 @@ public final class ReceiveCredits {
   }
 
   public void chargeRequest() {
-    Violation.unless(--requestsLeft >= 0, "a request without credit");
+    Protocol.require(--requestsLeft >= 0, "a request without credit");
   }
 
   public void answeredRequest() {
@@ -63,7 +63,7 @@ public final class ReceiveCredits {
   }
 
   public void chargeNotification() {
-    Violation.unless(--notificationsLeft >= 0, "a notification without credit");
+    Protocol.require(--notificationsLeft >= 0, "a notification without credit");
   }
 
   public void oweNotification() {

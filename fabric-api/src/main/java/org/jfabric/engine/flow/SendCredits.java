@@ -1,7 +1,7 @@
 package org.jfabric.engine.flow;
 
 import org.jfabric.api.Statistics;
-import org.jfabric.engine.wire.Violation;
+import org.jfabric.engine.wire.Protocol;
 
 /** What this side may still send to one peer. */
 public final class SendCredits {
@@ -44,7 +44,7 @@ public final class SendCredits {
   public void regain(long credit) {
     long moreEnvelopes = credit & 0xffff;
     long moreBytes = credit >>> 16;
-    Violation.unless(
+    Protocol.require(
         envelopes + moreEnvelopes <= grant.envelopes()
             && eagerBytes + moreBytes <= grant.eagerBytes(),
         "more credit than it owed");
@@ -78,7 +78,7 @@ public final class SendCredits {
   }
 
   public void regainNotifications(int count) {
-    Violation.unless(
+    Protocol.require(
         count >= 0 && count <= grant.requests() - notifications,
         "more notification credit than it owed");
     notifications += count;

@@ -1,6 +1,7 @@
 package org.jfabric.engine.match;
 
 import com.google.common.math.IntMath;
+import java.math.RoundingMode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,6 +18,10 @@ public final class UnmatchedMessages {
   /** An entry keeps an array up to this size; longer ones are shared through {@link #spare}. */
   private static final int OWN_PAYLOAD_BYTES = 64;
 
+  /** From here on G1 may give an array whole regions, so its header must not spill into another. */
+  private static final int HUMONGOUS_BYTES = 512 * 1024;
+
+  private static final int ARRAY_HEADER_BYTES = 16;
   private static final long MOST_SPARE_BYTES = 8 << 20;
 
   private final Chains byArrival = Chains.list();
@@ -102,7 +107,10 @@ public final class UnmatchedMessages {
 
   private byte[] array(int bytes) {
     int size = IntMath.ceilingPowerOfTwo(Math.max(bytes, Long.BYTES));
-    byte[] reused = spare.get(Integer.numberOfTrailingZeros(size)).poll();
+    if (size >= HUMONGOUS_BYTES) {
+      size = IntMath.ceilingPowerOfTwo(bytes + ARRAY_HEADER_BYTES) - ARRAY_HEADER_BYTES;
+    }
+    byte[] reused = spare.get(IntMath.log2(size, RoundingMode.CEILING)).poll();
     if (reused == null) {
       return new byte[size];
     }
@@ -113,7 +121,7 @@ public final class UnmatchedMessages {
   private void keep(byte[] array) {
     if (spareBytes < MOST_SPARE_BYTES) {
       spareBytes += array.length;
-      spare.get(Integer.numberOfTrailingZeros(array.length)).push(array);
+      spare.get(IntMath.log2(array.length, RoundingMode.CEILING)).push(array);
     }
   }
 }

@@ -25,11 +25,13 @@ public final class Bytes {
   }
 
   public static long getLong(ByteBuffer buffer, int at) {
-    return (long) LONG.get(buffer, at);
+    long value = buffer.getLong(at);
+    return buffer.order() == ByteOrder.LITTLE_ENDIAN ? value : Long.reverseBytes(value);
   }
 
   public static void putLong(ByteBuffer buffer, int at, long value) {
-    LONG.set(buffer, at, value);
+    buffer.putLong(
+        at, buffer.order() == ByteOrder.LITTLE_ENDIAN ? value : Long.reverseBytes(value));
   }
 
   public static long getLong(byte[] array, int at) {

@@ -1,8 +1,11 @@
 package org.jfabric.engine.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.math.LongMath;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The local memory of one operation: pieces of regions, which it pins, and a cursor that runs
@@ -12,8 +15,17 @@ public final class Span {
   private static final int WORDS = 3;
   private static final int KEPT_PIECES = 4096;
 
-  private Region[] regions = new Region[1];
-  private long[] words = new long[WORDS];
+  private static final Region[] NO_REGIONS = {};
+  private static final long[] NO_WORDS = {};
+
+  // Most spans have one piece, and with many operations each further object is a cache miss.
+  private @Nullable Region firstRegion;
+  private long firstOffset;
+  private long firstLength;
+  private long firstRemoteOffset;
+
+  private Region[] regions = NO_REGIONS;
+  private long[] words = NO_WORDS;
   private int count;
   private long length;
   private int piece;
@@ -21,29 +33,42 @@ public final class Span {
 
   /** Appends and pins a piece. */
   public void add(Region region, long offset, long pieceLength, long remoteOffset) {
-    if (count == regions.length) {
+    if (count > 0) {
+      addFurther(region, offset, pieceLength, remoteOffset);
+    } else {
+      if (firstRegion != region) { // Storing only what differs avoids the GC's write barrier.
+        firstRegion = region;
+      }
+      firstOffset = offset;
+      firstLength = pieceLength;
+      firstRemoteOffset = remoteOffset;
+    }
+    count++;
+    length += pieceLength;
+    region.pin();
+  }
+
+  private void addFurther(Region region, long offset, long pieceLength, long remoteOffset) {
+    if (count >= regions.length) {
       words = Arrays.copyOf(words, 2 * count * WORDS);
       regions = Arrays.copyOf(regions, 2 * count);
     }
-    if (regions[count] != region) { // Storing only what differs avoids the GC's write barrier.
+    if (regions[count] != region) {
       regions[count] = region;
     }
-    int at = count++ * WORDS;
-    words[at] = offset;
-    words[at + 1] = pieceLength;
-    words[at + 2] = remoteOffset;
-    length += pieceLength;
-    region.pin();
+    words[count * WORDS] = offset;
+    words[count * WORDS + 1] = pieceLength;
+    words[count * WORDS + 2] = remoteOffset;
   }
 
   /** Unpins and forgets all pieces. */
   public void clear() {
     for (int i = 0; i < count; i++) {
-      regions[i].unpin();
+      region(i).unpin();
     }
     if (count > KEPT_PIECES) {
-      regions = new Region[1];
-      words = new long[WORDS];
+      regions = NO_REGIONS;
+      words = NO_WORDS;
     }
     count = 0;
     length = 0;
@@ -60,19 +85,19 @@ public final class Span {
   }
 
   public long length(int index) {
-    return words[index * WORDS + 1];
+    return index == 0 ? firstLength : words[index * WORDS + 1];
   }
 
   public Region region(int index) {
-    return regions[index];
+    return index == 0 ? requireNonNull(firstRegion) : regions[index];
   }
 
   public long offset(int index) {
-    return words[index * WORDS];
+    return index == 0 ? firstOffset : words[index * WORDS];
   }
 
   public long remoteOffset(int index) {
-    return words[index * WORDS + 2];
+    return index == 0 ? firstRemoteOffset : words[index * WORDS + 2];
   }
 
   /** Returns where the furthest piece ends in the remote region, or -1 if one lies before it. */
@@ -98,12 +123,12 @@ public final class Span {
 
   /** Returns the region at the cursor, after {@link #leftInPiece}. */
   public Region region() {
-    return regions[piece];
+    return region(piece);
   }
 
   /** Returns the cursor's offset in its region, after {@link #leftInPiece}. */
   public long offset() {
-    return words[piece * WORDS] + usedOfPiece;
+    return offset(piece) + usedOfPiece;
   }
 
   /** Returns the cursor's offset in the remote region, after {@link #leftInPiece}. */

@@ -71,6 +71,9 @@ public final class Frame {
   /** Answers a {@link #REVOKE}, once no transfer uses the lease; the same layout. */
   public static final int RETURN = 15;
 
+  /** A whole message on the bulk path: {@code 12: bulk length, 16: tag, 24: data}. */
+  public static final int LONG_MESSAGE = 16;
+
   public static final int FLAG_TAGGED = 1;
 
   /** The frame has its optional field: data, the end of the batch or the expected value. */
@@ -94,6 +97,10 @@ public final class Frame {
   public static final int PULL_BYTES = 24;
   public static final int BULK_LENGTH = 12;
   public static final int PIECE_BYTES = 16;
+  public static final int LONG_TAG = 16;
+  public static final int LONG_DATA = 24;
+  public static final int LONG_BYTES = 32;
+
   public static final int ACK_STATUS = 12;
   public static final int ACK_VALUE = 16;
   public static final int ACK_BYTES = 24;

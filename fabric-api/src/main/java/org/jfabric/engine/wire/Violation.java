@@ -9,11 +9,4 @@ public final class Violation extends RuntimeException {
   public Violation(String what) {
     super(what);
   }
-
-  /** Throws unless the condition holds. {@code what} finishes the sentence "It sent ...". */
-  public static void unless(boolean condition, String what) {
-    if (!condition) {
-      throw new Violation(what);
-    }
-  }
 }

@@ -174,7 +174,7 @@ public final class FrameFuzzer {
 
   /** Mostly well-formed, since chance alone would not get past the first check. */
   private ByteBuffer frame() {
-    int kind = input.consumeInt(0, Frame.RETURN + 1);
+    int kind = input.consumeInt(0, Frame.LONG_MESSAGE + 1);
     int length =
         input.consumeBoolean()
             ? Frame.MAX_HEADER_BYTES

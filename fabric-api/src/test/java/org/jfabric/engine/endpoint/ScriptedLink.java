@@ -106,6 +106,11 @@ final class ScriptedLink implements Link, BulkPath, OneSidedPath {
   }
 
   @Override
+  public boolean sendsAhead() {
+    return true;
+  }
+
+  @Override
   public Registration register(ByteBuffer memory) {
     return new Memory(memory.capacity());
   }

@@ -14,6 +14,7 @@ import org.jfabric.api.Completions;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.conformance.stage.Usage;
+import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -52,6 +53,7 @@ final class Scaling {
                     .forks(effort.quick() ? 0 : 1)
                     .warmupTime(time)
                     .measurementTime(time)
+                    .measurementIterations(effort.rounds())
                     .shouldFailOnError(true)
                     .verbosity(VerboseMode.SILENT)
                     .build())
@@ -59,9 +61,14 @@ final class Scaling {
   }
 
   private static void compare(Table table, String title, List<RunResult> fewAndMany) {
-    double few = fewAndMany.get(0).getPrimaryResult().getScore();
-    double many = fewAndMany.get(1).getPrimaryResult().getScore();
+    double few = best(fewAndMany.get(0));
+    double many = best(fewAndMany.get(1));
     table.add(title, Table.figure(few), Table.figure(many), Table.ratio(many / few));
+  }
+
+  private static double best(RunResult run) {
+    var iterations = run.getPrimaryResult().getStatistics();
+    return run.getParams().getMode() == Mode.Throughput ? iterations.getMax() : iterations.getMin();
   }
 
   /** Both ends of each link are in this process, so each has half of the growth. */

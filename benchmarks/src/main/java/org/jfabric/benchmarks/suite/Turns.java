@@ -23,6 +23,9 @@ final class Turns implements AutoCloseable {
   /** Two spinning sides leave the compilers no core. */
   private static final Duration PAUSE = Duration.ofMillis(30);
 
+  /** Cores that are kept busy stay where they are, and all rounds would see the same pair. */
+  private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(1500);
+
   private final Map<Contender, Process> running = new LinkedHashMap<>();
   private final Effort effort;
 
@@ -56,6 +59,7 @@ final class Turns implements AutoCloseable {
   Map<Order, double[]> best(List<Order> orders) throws IOException {
     Map<Order, double[]> best = new LinkedHashMap<>();
     for (int round = 0; round < effort.rounds(); round++) {
+      Uninterruptibles.sleepUninterruptibly(effort.quick() ? Duration.ZERO : BETWEEN_ROUNDS);
       for (Order order : orders) {
         double[] nanos =
             best.computeIfAbsent(

@@ -93,7 +93,7 @@ public final class AsyncEndpoint implements AutoCloseable {
     return dispatcher.endpoint;
   }
 
-  /** Returns the peer at an address, as {@link AddressVector#insert} does. */
+  /** Returns the peer at an address, as {@link org.jfabric.api.AddressVector#insert} does. */
   public Peer peer(Address address) {
     return endpoint().addressVector().insert(address);
   }

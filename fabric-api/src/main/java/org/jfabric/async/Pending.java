@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>However it completes, the operation is over by then and its buffer is the caller's again. So
  * {@link #cancel}, {@link #orTimeout} and any other completion from outside first {@link
- * Endpoint#abort} the operation, which drops the peer's link if it has started. They lose to an
- * operation that has already ended.
+ * org.jfabric.api.Endpoint#abort} the operation, which drops the peer's link if it has started.
+ * They lose to an operation that has already ended.
  */
 public abstract class Pending<T> extends CompletableFuture<T> {
   private static final int NOBODY = 0;

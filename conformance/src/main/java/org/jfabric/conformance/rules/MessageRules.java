@@ -311,7 +311,8 @@ final class MessageRules {
   static Script aCancelledOperationCompletesOnceAndHasNoEffect() {
     return Script.pair(
         side -> {
-          Node node = side.link();
+          Node node = side.join();
+          node.greet();
           List<Long> sends =
               IntStream.range(0, 4).mapToObj(i -> node.send(node.filled(8, i), 8, 1)).toList();
           node.ok(sends.get(0));

@@ -155,6 +155,11 @@ public final class Worker implements Side.Backstage {
   }
 
   @Override
+  public boolean canHear() {
+    return !told.isEmpty();
+  }
+
+  @Override
   public void signalOther(String name) {
     send(new Note(Note.Type.SIGNAL, name));
     signalled.acquireUninterruptibly();

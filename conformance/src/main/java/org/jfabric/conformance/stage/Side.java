@@ -31,6 +31,9 @@ public final class Side {
 
     String hear();
 
+    /** Returns whether {@link #hear} would return at once. */
+    boolean canHear();
+
     void signalOther(String name);
 
     void pulse();
@@ -147,10 +150,16 @@ public final class Side {
     return join(options());
   }
 
-  /** As {@link #join}, and returns when the two are linked. */
+  /** As {@link #join}, and returns when each side has the other's greeting. */
   public Node link(EndpointOptions options) {
     Node node = join(options);
     node.greet();
+    tell("linked");
+    // A send that has completed may lie in a provider that is still connecting.
+    while (!options.get(EndpointOptions.AUTOMATIC_PROGRESS) && !backstage.canHear()) {
+      node.read(Duration.ofMillis(1));
+    }
+    assertEquals("linked", hear(), "The two sides of the rule are out of step");
     return node;
   }
 

@@ -13,7 +13,7 @@ import java.nio.ByteOrder;
  * | reader position | reader's sleep | writer's sleep | records ...
  *
  * record:  0      8
- *          | mark | frame, padded to 8 bytes
+ *          | mark | frame, padded so that the record is a multiple of 128 bytes
  * </pre>
  *
  * The mark is the frame's length, 0 while there is none, or {@link #WRAP}. It shares a cache line
@@ -26,13 +26,19 @@ import java.nio.ByteOrder;
 final class Ring {
   static final VarHandle LONG =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
-  static final int PAGE_BYTES = 4096;
+  
+ static final int PAGE_BYTES = 4096;
   static final int READER_POSITION = 0;
   static final int READER_SLEEP = 128;
   static final int WRITER_SLEEP = 256;
   static final int RECORDS = PAGE_BYTES;
   static final int MARK_BYTES = 8;
   static final long WRAP = -1;
+
+  static final int LINE_BYTES = 64;
+
+  /** Processors fetch lines in pairs, and reading one record must not fetch the next. */
+  static final int ALIGNMENT = 2 * LINE_BYTES;
   static final int FIRST_BYTES = 64 * 1024;
   static final int MAX_BYTES = 256 << 20;
 
@@ -42,7 +48,7 @@ final class Ring {
   private Ring() {}
 
   static int recordBytes(int frameBytes) {
-    return MARK_BYTES + ((frameBytes + 7) & -8);
+    return (MARK_BYTES + frameBytes + ALIGNMENT - 1) & -ALIGNMENT;
   }
 
   static long position(int lap, int offset) {

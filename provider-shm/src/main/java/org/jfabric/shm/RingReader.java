@@ -42,6 +42,18 @@ final class RingReader {
     return true;
   }
 
+  /** Polls when the answer to a frame that has just left is likely to be there. */
+  boolean pollForAnswer(Patience patience) throws IOException {
+    head += patience.waitForZero();
+    wasEmpty = patience.expectsOneFrame();
+ if (poll()) {
+      patience.onAnswer();
+      return true;
+    }
+    patience.onNoAnswer();
+    return false;
+  }
+
   /** Says that this side sleeps, and returns whether a frame came before the writer can know. */
   boolean arm() {
     Ring.LONG.setVolatile(ring, Ring.READER_SLEEP, ++sleeps);
@@ -53,7 +65,7 @@ final class RingReader {
   }
 
   private int deliver(long mark) throws IOException {
-    if (mark < 0 || mark > ring.capacity() - head - 2 * Ring.MARK_BYTES) {
+    if (mark < 0 || mark > ring.capacity() - head - Ring.MARK_BYTES - Ring.ALIGNMENT) {
       throw new ProtocolException("it wrote a frame that lies outside its ring");
     }
     context.onFrame(ring, head + Ring.MARK_BYTES, (int) mark);

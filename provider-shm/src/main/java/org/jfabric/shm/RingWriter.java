@@ -14,7 +14,8 @@ final class RingWriter {
   /** Lets a frame carry a payload of a round size after its header. */
   private static final int HEADER_ROOM = 64;
 
-  private static final int AHEAD_BYTES = 4096;
+  private static final int SHORT_BYTES = 2048;
+ private static final int AHEAD_BYTES = 4096;
   private static final byte[] ZEROS = new byte[512];
 
   private final RingFile file;
@@ -36,7 +37,8 @@ final class RingWriter {
   private int zeroedEnd;
 
   private int claimed;
-  private boolean refused;
+  private boolean shortFrameSent;
+ private boolean refused;
   private boolean unannounced;
   private long answeredSleep;
   private long sleeps;
@@ -54,8 +56,12 @@ final class RingWriter {
 
   @Nullable ByteBuffer claim(int length) throws IOException {
     int needed = Ring.recordBytes(length) + Ring.MARK_BYTES;
-    if (needed > roomEnd - tail && !makeRoom(needed)) {
-      return null;
+    if (needed > roomEnd - tail) {
+      makeRoom(needed);
+      refused = needed > roomEnd - tail;
+      if (refused) {
+        return null;
+      }
     }
     claimed = length;
     return ring.position(tail + Ring.MARK_BYTES);
@@ -69,6 +75,27 @@ final class RingWriter {
     Ring.LONG.setRelease(ring, tail, (long) claimed);
     tail = next;
     unannounced = true;
+    shortFrameSent = claimed <= SHORT_BYTES;
+  }
+
+  /** Returns whether the last frame was short, once for each. */
+  boolean takeShortFrameSent() {
+    boolean sent = shortFrameSent;
+    shortFrameSent = false;
+    return sent;
+  }
+
+  /** Takes the cache lines that a frame like the last will need, while its answer is on its way. */
+  void prepareForLikeFrame() throws IOException {
+    int needed = Ring.recordBytes(claimed) + Ring.MARK_BYTES;
+    if (needed > roomEnd - tail ) {
+      makeRoom(needed);
+    }
+    prepare();
+    int last = Math.min(roomEnd, tail + Ring.MARK_BYTES + claimed);
+    for (int at = tail; at < last; at += Ring.LINE_BYTES) {
+      Ring.LONG.setOpaque(ring, at, 0L);
+    }
   }
 
   /**
@@ -103,7 +130,7 @@ final class RingWriter {
     }
   }
 
-  private boolean makeRoom(int needed) throws IOException {
+  private void makeRoom(int needed) throws IOException {
     long position = (long) Ring.LONG.getVolatile(ring, Ring.READER_POSITION);
     int head = position == 0 ? Ring.RECORDS : (int) position;
     int lapsBehind = lap - (int) (position >> 32);
@@ -126,8 +153,6 @@ final class RingWriter {
       roomEnd = head;
       unannounced = true;
     }
-    refused = needed > roomEnd - tail;
-    return !refused;
   }
 
   /** Without the memory for it, the ring stays small and only slower. */

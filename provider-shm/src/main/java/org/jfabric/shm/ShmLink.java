@@ -15,7 +15,7 @@ final class ShmLink implements Link {
   private final LinkContext context;
   private final Path folder;
   private final Growth growth;
-  private final Doorbell doorbell;
+  private final Doorbell doorbell; private final Patience patience = new Patience();
   private @Nullable RingFile file;
   private @Nullable RingWriter writer;
   private @Nullable RingReader reader;
@@ -65,10 +65,16 @@ final class ShmLink implements Link {
 
   @Override
   public boolean poll() throws IOException {
-    if (requireNonNull(reader).poll()) {
+    RingWriter out = requireNonNull(writer);
+    RingReader in = requireNonNull(reader);
+    if (out.takeShortFrameSent() && patience.isWorthTrying()) {
+      out.prepareForLikeFrame();
+      return in.pollForAnswer(patience);
+    }
+    if (in.poll()) {
       return true;
     }
-    requireNonNull(writer).prepare();
+    out.prepare();
     return false;
   }
 

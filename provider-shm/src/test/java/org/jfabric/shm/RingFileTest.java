@@ -1,5 +1,6 @@
 package org.jfabric.shm;
 
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,14 +29,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The life of ring files, and rings that the other side has damaged. */
+/** The life of ring files, and their rings in use and damaged. */
 @Timeout(60)
 class RingFileTest {
   private static final int RING_BYTES = 1 << 20;
 
   @TempDir Path folder;
 
-  private static LinkContext context(SocketChannel socket) {
+  private final List<Integer> delivered = new ArrayList<>();
+
+private LinkContext context(SocketChannel socket) {
     return new LinkContext() {
       @Override
       public void onTransferDone() {}
@@ -60,7 +63,7 @@ class RingFileTest {
 
       @Override
       public void onFrame(ByteBuffer buffer, int offset, int length) {
-        throw new AssertionError("A damaged ring delivered a frame");
+        delivered.add(buffer.getInt(offset));
       }
 
       @Override
@@ -147,12 +150,13 @@ class RingFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {-1, -2, RING_BYTES, 1L << 32, Long.MAX_VALUE})
+  @ValueSource(longs = {-1, -2, RING_BYTES - 128, RING_BYTES, 1L << 32, Long.MAX_VALUE})
   void aBadMarkIsAViolation(long mark) throws IOException {
     RingFile file = RingFile.create(folder, RING_BYTES);
     Ring.LONG.set(file.incoming(), Ring.RECORDS, mark);
     RingReader reader = new RingReader(context(null), file.incoming(), new Doorbell(context(null)));
     assertThatThrownBy(reader::poll).isInstanceOf(ProtocolException.class);
+ assertThat(delivered).isEmpty();
     file.close();
   }
 
@@ -173,7 +177,26 @@ class RingFileTest {
   }
 
   @Test
-  void sidesWithDifferentFoldersAreToldToUseTcp() throws IOException {
+  void aReaderThatOnlyLooksForAnswersKeepsUpWithAFasterWriter() throws IOException {
+    RingFile file = RingFile.create(folder, RING_BYTES);
+    Doorbell doorbell = new Doorbell(context(null));
+    RingWriter writer = new RingWriter(file, doorbell, new Growth(folder));
+    RingReader reader = new RingReader(context(null), file.outgoing(), doorbell);
+    Patience patience = new Patience();
+    for (int frame = 0; frame < 30_000; frame++) {
+      ByteBuffer place = writer.claim(4 + frame * 7 % 900);
+      place.putInt(place.position(), frame);
+      writer.commit();
+      writer.prepareForLikeFrame();
+      if (frame % 3 == 2) {
+        assertThat(reader.pollForAnswer(patience)).isTrue();
+      }
+    }
+    assertThat(delivered).isEqualTo(IntStream.range(0, 30_000).boxed().toList());
+    file.close();
+  }
+
+  @Test void sidesWithDifferentFoldersAreToldToUseTcp() throws IOException {
     try (Domain domain = Fabric.open("shm")) {
       CompletionQueue queue = domain.openCompletionQueue();
       Endpoint server = domain.openEndpoint(queue);

@@ -243,6 +243,23 @@ public final class BrokenProviders {
     }
   }
 
+  public static final class StaysDisarmed extends Broken {
+
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new ForwardingLink(transport.openLink(context)) {
+        private boolean hasBeenArmed;
+
+        @Override
+        public boolean arm() throws IOException {
+          boolean hasWork = !hasBeenArmed && super.arm();
+          hasBeenArmed = true;
+          return hasWork;
+        }
+      };
+    }
+  }
+
   public static final class NeverRests extends Broken {
 
     @Override

@@ -25,6 +25,7 @@ class KitTest {
     "corrupts, LINK-5, of frame 17",
     "hoards, LINK-6, without bound",
     "oversleeps, LINK-7, lost a wake-up",
+    "stays-disarmed, LINK-7, lost a wake-up",
     "ignores-room, LINK-8, it was full and armed",
     "never-rests, LINK-9, keeps its domain awake",
     "hides-death, LINK-10, never reported",

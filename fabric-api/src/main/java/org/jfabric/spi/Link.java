@@ -55,6 +55,12 @@ public interface Link {
    */
   boolean arm() throws IOException;
 
+  /**
+   * Tells that the link is being polled without sleeps, so it may undo what {@link #arm} did. That
+   * is called again before the next sleep.
+   */
+  default void disarm() throws IOException {}
+
   /** Returns the bulk path, if the provider declares it. */
   default @Nullable BulkPath bulk() {
     return null;

@@ -17,14 +17,14 @@ final class Patience {
   private static final int MORE = PARTS;
   private static final int MUCH_MORE = 16 * PARTS;
   private static final int FEW_MISSES = 8;
- private static final int MANY_ANSWERS = 32;
+  private static final int MANY_ANSWERS = 32;
 
   private static final int FIRST_REST = 64;
   private static final int LONGEST_REST = 4096;
 
   private int delay;
   private int missesInARow;
- private int answersInARow;
+  private int answersInARow;
 
   /** The frames that go without a delay before the next attempt. */
   private int rest;
@@ -64,13 +64,13 @@ final class Patience {
 
   void onAnswer() {
     missesInARow = 0;
- answersInARow = Math.min(MANY_ANSWERS, answersInARow + 1);
- delay = Math.max(0, delay - LESS);
+    answersInARow = Math.min(MANY_ANSWERS, answersInARow + 1);
+    delay = Math.max(0, delay - LESS);
     nextRest = Math.max(FIRST_REST, nextRest - 1);
   }
 
   void onNoAnswer() {
- answersInARow = 0;
+    answersInARow = 0;
     delay += ++missesInARow > FEW_MISSES ? MUCH_MORE : MORE;
     if (delay > LONGEST) {
       delay = 0;

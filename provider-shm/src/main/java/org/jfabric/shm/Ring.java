@@ -26,8 +26,8 @@ import java.nio.ByteOrder;
 final class Ring {
   static final VarHandle LONG =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
-  
- static final int PAGE_BYTES = 4096;
+
+  static final int PAGE_BYTES = 4096;
   static final int READER_POSITION = 0;
   static final int READER_SLEEP = 128;
   static final int WRITER_SLEEP = 256;
@@ -39,6 +39,7 @@ final class Ring {
 
   /** Processors fetch lines in pairs, and reading one record must not fetch the next. */
   static final int ALIGNMENT = 2 * LINE_BYTES;
+
   static final int FIRST_BYTES = 64 * 1024;
   static final int MAX_BYTES = 256 << 20;
 

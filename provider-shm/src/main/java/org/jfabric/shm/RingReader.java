@@ -46,7 +46,7 @@ final class RingReader {
   boolean pollForAnswer(Patience patience) throws IOException {
     head += patience.waitForZero();
     wasEmpty = patience.expectsOneFrame();
- if (poll()) {
+    if (poll()) {
       patience.onAnswer();
       return true;
     }

@@ -15,7 +15,7 @@ final class RingWriter {
   private static final int HEADER_ROOM = 64;
 
   private static final int SHORT_BYTES = 2048;
- private static final int AHEAD_BYTES = 4096;
+  private static final int AHEAD_BYTES = 4096;
   private static final byte[] ZEROS = new byte[512];
 
   private final RingFile file;
@@ -38,7 +38,7 @@ final class RingWriter {
 
   private int claimed;
   private boolean shortFrameSent;
- private boolean refused;
+  private boolean refused;
   private boolean unannounced;
   private long answeredSleep;
   private long sleeps;
@@ -88,7 +88,7 @@ final class RingWriter {
   /** Takes the cache lines that a frame like the last will need, while its answer is on its way. */
   void prepareForLikeFrame() throws IOException {
     int needed = Ring.recordBytes(claimed) + Ring.MARK_BYTES;
-    if (needed > roomEnd - tail ) {
+    if (needed > roomEnd - tail) {
       makeRoom(needed);
     }
     prepare();

@@ -15,7 +15,8 @@ final class ShmLink implements Link {
   private final LinkContext context;
   private final Path folder;
   private final Growth growth;
-  private final Doorbell doorbell; private final Patience patience = new Patience();
+  private final Doorbell doorbell;
+  private final Patience patience = new Patience();
   private @Nullable RingFile file;
   private @Nullable RingWriter writer;
   private @Nullable RingReader reader;

@@ -1,9 +1,11 @@
 package org.jfabric.shm;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The delay before the first look for an answer, against peers of known speeds. */
 class PatienceTest {
   private final Patience patience = new Patience();

@@ -1,6 +1,5 @@
 package org.jfabric.shm;
 
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jfabric.Fabric;
@@ -38,7 +38,7 @@ class RingFileTest {
 
   private final List<Integer> delivered = new ArrayList<>();
 
-private LinkContext context(SocketChannel socket) {
+  private LinkContext context(SocketChannel socket) {
     return new LinkContext() {
       @Override
       public void onTransferDone() {}
@@ -156,7 +156,7 @@ private LinkContext context(SocketChannel socket) {
     Ring.LONG.set(file.incoming(), Ring.RECORDS, mark);
     RingReader reader = new RingReader(context(null), file.incoming(), new Doorbell(context(null)));
     assertThatThrownBy(reader::poll).isInstanceOf(ProtocolException.class);
- assertThat(delivered).isEmpty();
+    assertThat(delivered).isEmpty();
     file.close();
   }
 
@@ -196,7 +196,8 @@ private LinkContext context(SocketChannel socket) {
     file.close();
   }
 
-  @Test void sidesWithDifferentFoldersAreToldToUseTcp() throws IOException {
+  @Test
+  void sidesWithDifferentFoldersAreToldToUseTcp() throws IOException {
     try (Domain domain = Fabric.open("shm")) {
       CompletionQueue queue = domain.openCompletionQueue();
       Endpoint server = domain.openEndpoint(queue);

@@ -75,6 +75,12 @@ final class TcpLink implements Link, BulkPath {
     return false;
   }
 
+  /** The kernel does more for each packet of a socket that a selector watches. */
+  @Override
+  public void disarm() {
+    key.interestOps(0);
+  }
+
   @Override
   public BulkPath bulk() {
     return this;

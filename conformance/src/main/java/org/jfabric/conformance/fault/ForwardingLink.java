@@ -66,6 +66,11 @@ public class ForwardingLink implements Link, BulkPath, OneSidedPath {
   }
 
   @Override
+  public void disarm() throws IOException {
+    inner.disarm();
+  }
+
+  @Override
   public @Nullable BulkPath bulk() {
     return inner.bulk() == null ? null : this;
   }

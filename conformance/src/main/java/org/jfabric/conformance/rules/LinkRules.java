@@ -237,6 +237,9 @@ final class LinkRules {
             LinkEnd sleeper = pair.other(from);
             AtomicBoolean arrived = new AtomicBoolean();
             sleeper.onFrame = (buffer, offset, length) -> arrived.set(true);
+            if (number % 5 == 4) {
+              sleeper.disarm();
+            }
             boolean sendsFirst = number % 4 == 3;
             boolean hasWork = !sendsFirst && sleeper.arm();
             assertTrue(

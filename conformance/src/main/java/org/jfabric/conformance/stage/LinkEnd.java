@@ -113,6 +113,12 @@ public final class LinkEnd implements LinkContext, TransportContext {
     return requireNonNull(transport).arm() || link().arm();
   }
 
+  /** Disarms the link as a busy domain would. */
+  public void disarm() throws IOException {
+    link().disarm();
+    selector.selectNow(key -> {});
+  }
+
   /** Sleeps as a domain would, and returns whether the link woke it within the time. */
   public boolean sleep(Duration time) throws IOException {
     boolean ready = selector.select(key -> {}, Math.max(1, time.toMillis())) > 0 || wokenUp;

@@ -202,6 +202,15 @@ final class Wire extends Source implements LinkContext {
   }
 
   @Override
+  protected void disarm() {
+    try {
+      link().disarm();
+    } catch (IOException | RuntimeException | Error e) {
+      breakOutput(e);
+    }
+  }
+
+  @Override
   protected boolean service() {
     if (closed) {
       return finishEnding();

@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 public final class Reactor {
   private static final int ALWAYS_HOT = 4;
   private static final int POLLS_PER_CLOCK_READ = 4;
+  private static final int BUSY_POLLS = 128;
   private static final long COLD_CHECK_NANOS = 5_000;
   private static final long COOLING_NANOS = 200_000;
 
@@ -38,6 +39,10 @@ public final class Reactor {
   private long checkedColdAt;
   private long cooledAt;
   private long polls;
+
+  /** The polls since the last sleep that moved something, up to {@link #BUSY_POLLS}. */
+  private int busyPolls;
+
   private boolean moved;
   private boolean sleeping;
   private boolean nudged;
@@ -145,8 +150,17 @@ public final class Reactor {
       }
     } else if (hot.size() + coldCount > ALWAYS_HOT || coldCount > 0) {
       tendColdLinks();
+    } else if (moved && busyPolls < BUSY_POLLS && ++busyPolls == BUSY_POLLS) {
+      disarmLinks();
     }
     return moved;
+  }
+
+  private void disarmLinks() {
+    for (int i = 0; i < hot.size(); i++) {
+      hot.get(i).disarm();
+    }
+    selectNow(); // Only a selection tells the kernel.
   }
 
   private void serviceBacklog() {
@@ -216,6 +230,7 @@ public final class Reactor {
    * at a time. Returns at once if there is work already.
    */
   void sleep(long millis) {
+    busyPolls = 0;
     if (anyWoken || anyHasWork(transports) || anyHasWork(hot)) {
       return;
     }

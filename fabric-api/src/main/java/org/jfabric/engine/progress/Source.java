@@ -18,6 +18,9 @@ public abstract class Source {
   /** Prepares to sleep, and returns true if there is work already. */
   protected abstract boolean arm();
 
+  /** Gives up what waking it costs, until it is next armed. */
+  protected void disarm() {}
+
   /** Does the work for which it was scheduled, and returns whether none is left. */
   protected boolean service() {
     return true;

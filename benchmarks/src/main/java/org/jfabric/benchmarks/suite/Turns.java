@@ -58,18 +58,17 @@ final class Turns implements AutoCloseable {
   /** Returns for each order the contenders' best nanoseconds, in their order. */
   Map<Order, double[]> best(List<Order> orders) throws IOException {
     Map<Order, double[]> best = new LinkedHashMap<>();
+    List<Contender> all = List.copyOf(running.keySet());
     for (int round = 0; round < effort.rounds(); round++) {
       Uninterruptibles.sleepUninterruptibly(effort.quick() ? Duration.ZERO : BETWEEN_ROUNDS);
       for (Order order : orders) {
         double[] nanos =
             best.computeIfAbsent(
-                order,
-                unused ->
-                    running.keySet().stream().mapToDouble(contender -> Double.MAX_VALUE).toArray());
-        int index = 0;
-        for (Contender contender : running.keySet()) {
+                order, unused -> all.stream().mapToDouble(contender -> Double.MAX_VALUE).toArray());
+        for (int turn = 0; turn < all.size(); turn++) {
+          int index = (round + turn) % all.size(); // The first after a pause finds the cores cold.
+          Contender contender = all.get(index);
           nanos[index] = Math.min(nanos[index], ask(contender, order));
-          index++;
           Uninterruptibles.sleepUninterruptibly(
               Duration.ofMillis(contender.isJava() ? 10 : 0)); // Until its threads sleep.
         }

@@ -1,7 +1,7 @@
 package org.jfabric.shm;
 
 /**
- * How long to leave the incoming ring alone after a short frame has gone out.
+ * How long to leave the incoming ring alone after a lone short frame has gone out.
  *
  * <p>A look at an empty ring takes the cache line from the peer, who must fetch it back to answer:
  * the line then crosses between the cores twice. If the first look comes just after the answer, it

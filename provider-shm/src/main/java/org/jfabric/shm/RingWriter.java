@@ -37,7 +37,7 @@ final class RingWriter {
   private int zeroedEnd;
 
   private int claimed;
-  private boolean shortFrameSent;
+  private long recentFrames;
   private boolean refused;
   private boolean unannounced;
   private long answeredSleep;
@@ -75,13 +75,13 @@ final class RingWriter {
     Ring.LONG.setRelease(ring, tail, (long) claimed);
     tail = next;
     unannounced = true;
-    shortFrameSent = claimed <= SHORT_BYTES;
+    recentFrames++;
   }
 
-  /** Returns whether the last frame was short, once for each. */
-  boolean takeShortFrameSent() {
-    boolean sent = shortFrameSent;
-    shortFrameSent = false;
+  /** Returns whether one short frame, and no other, has been sent since the last call. */
+  boolean takeLoneFrameSent() {
+    boolean sent = recentFrames == 1 && claimed <= SHORT_BYTES;
+    recentFrames = 0;
     return sent;
   }
 

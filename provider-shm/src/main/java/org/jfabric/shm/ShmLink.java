@@ -68,7 +68,7 @@ final class ShmLink implements Link {
   public boolean poll() throws IOException {
     RingWriter out = requireNonNull(writer);
     RingReader in = requireNonNull(reader);
-    if (out.takeShortFrameSent() && patience.isWorthTrying()) {
+    if (out.takeLoneFrameSent() && patience.isWorthTrying()) {
       out.prepareForLikeFrame();
       return in.pollForAnswer(patience);
     }

@@ -521,6 +521,7 @@ final class MessageRules {
   @Rule("MSG-11")
   static Script sendsLeaveAlthoughTheSenderNeverPolls() {
     int[] sizes = {8, 8, 8, 5000, 3 << 20};
+    int bursts = 8;
     return Script.pair(
         side -> {
           Node node = side.link();
@@ -535,6 +536,12 @@ final class MessageRules {
             side.meet();
             node.ok(sends);
           }
+          for (int burst = 0; burst < bursts; burst++) {
+            node.ok(IntStream.range(0, 32).mapToObj(i -> node.send(region, 8, 1)).toList());
+          }
+          long afterBursts = node.send(region, 8, 1);
+          side.meet();
+          node.ok(afterBursts);
         },
         side -> {
           Node node = side.link();
@@ -542,6 +549,8 @@ final class MessageRules {
             Arrays.stream(sizes, 0, count).forEach(size -> node.receivePattern(size, 1, 1));
             side.meet();
           }
+          IntStream.rangeClosed(0, 32 * bursts).forEach(i -> node.receivePattern(8, 1, 1));
+          side.meet();
         });
   }
 }

@@ -28,7 +28,7 @@ public final class Patterns {
   public static List<Integer> sizes() {
     List<Integer> sizes = new ArrayList<>(List.of(0, 1, 2, 100_003, 3_000_017));
     for (int edge :
-        new int[] {8, 256, 448, 512, 4096, 16_384, 32_704, 32_768, 65_536, 131_072, 1 << 20}) {
+        new int[] {8, 32, 256, 448, 512, 4096, 16_384, 32_704, 32_768, 65_536, 131_072, 1 << 20}) {
       sizes.addAll(List.of(edge - 1, edge, edge + 1));
     }
     Collections.sort(sizes);

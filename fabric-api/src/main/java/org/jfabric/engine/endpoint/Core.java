@@ -33,7 +33,7 @@ final class Core {
   final Announcer announcer = new Announcer();
   final int pendingLimit;
   final int eagerBytes;
-  final boolean gathers;
+
   boolean closing;
 
   Core(DomainParts domain, EndpointOptions options, EngineQueue sends, EngineQueue receiveQueue) {
@@ -55,7 +55,6 @@ final class Core {
             options.get(EndpointOptions.POSTED_RECEIVES));
     pendingLimit = options.get(EndpointOptions.PENDING_OPERATIONS);
     eagerBytes = options.get(EndpointOptions.EAGER_BYTES);
-    gathers = options.get(EndpointOptions.GATHER);
   }
 
   void checkOpen() {

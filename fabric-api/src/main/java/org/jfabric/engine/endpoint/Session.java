@@ -43,9 +43,9 @@ final class Session {
   private final ReadReplies reads;
   private final RemotePeer peer;
   private final Reactor reactor;
-  private final boolean gathers;
+  private final Gathering gathering;
   private final Runnable hangUp;
-  private long flushedAtPoll = -1;
+
   private int lane;
 
   /** Native writes under way and revocations not yet sent, which no message may overtake. */
@@ -69,7 +69,7 @@ final class Session {
     this.wire = wire;
     this.hangUp = hangUp;
     reactor = core.reactor;
-    gathers = core.gathers;
+    gathering = new Gathering(reactor, peer.tally, core.options);
     outbound = new SendCredits(granted);
     inbound = new ReceiveCredits(wire.grant);
     writer = new FrameWriter(wire, inbound, outbound, bundle, peer.tally);
@@ -97,7 +97,7 @@ final class Session {
    * for all that it can hold, so that adding to it needs no further check.
    */
   boolean openBundle() {
-    if (!isGathering()) {
+    if (!gathering.takesShortMessage()) {
       return false;
     }
     bundle.close();
@@ -110,10 +110,6 @@ final class Session {
     bundle.open();
     reactor.schedule(wire);
     return true;
-  }
-
-  private boolean isGathering() {
-    return gathers && flushedAtPoll == reactor.polls();
   }
 
   private boolean isClear() {
@@ -169,14 +165,13 @@ final class Session {
     }
   }
 
-  /** The first frame since the last poll leaves at once, and later ones with the next poll. */
   @CanIgnoreReturnValue
   private boolean flushOrGather() {
-    if (isGathering()) {
+    if (gathering.hasBegun()) {
       reactor.schedule(wire);
       return true;
     }
-    flushedAtPoll = reactor.polls();
+    gathering.begin();
     reactor.heat(wire);
     if (!wire.flush()) {
       reactor.schedule(wire);

@@ -14,6 +14,8 @@ public final class Bytes {
   private static final VarHandle ARRAY_LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  private static final int FEW_BYTES = 32;
+
   private Bytes() {}
 
   public static int getInt(ByteBuffer buffer, int at) {
@@ -42,10 +44,12 @@ public final class Bytes {
     ARRAY_LONG.set(array, at, value);
   }
 
-  /** Copies between buffers. One word, the commonest payload, skips the bulk copy's set-up. */
+  /** Copies between buffers. One word, the commonest payload, skips the bulk copy. */
   public static void copy(ByteBuffer from, int fromAt, ByteBuffer to, int toAt, int length) {
     if (length == Long.BYTES) {
       putLong(to, toAt, getLong(from, fromAt));
+    } else if (length <= FEW_BYTES) {
+      copyFew(from, fromAt, to, toAt, length);
     } else {
       to.put(toAt, from, fromAt, length);
     }
@@ -64,6 +68,17 @@ public final class Bytes {
       ARRAY_LONG.set(to, toAt, getLong(from, fromAt));
     } else {
       from.get(fromAt, to, toAt, length);
+    }
+  }
+
+  /** For memory that misses the cache, this takes about a miss less than the bulk copy. */
+  private static void copyFew(ByteBuffer from, int fromAt, ByteBuffer to, int toAt, int length) {
+    int done = 0;
+    for (; length - done >= Long.BYTES; done += Long.BYTES) {
+      putLong(to, toAt + done, getLong(from, fromAt + done));
+    }
+    for (; done < length; done++) {
+      to.put(toAt + done, from.get(fromAt + done));
     }
   }
 }

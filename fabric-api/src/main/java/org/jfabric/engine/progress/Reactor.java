@@ -156,6 +156,15 @@ public final class Reactor {
     return moved;
   }
 
+  /** Does only the first half of a poll. */
+  void pushOut() {
+    polls++;
+    if (!backlog.isEmpty()) {
+      serviceBacklog();
+      nudge();
+    }
+  }
+
   private void disarmLinks() {
     for (int i = 0; i < hot.size(); i++) {
       hot.get(i).disarm();

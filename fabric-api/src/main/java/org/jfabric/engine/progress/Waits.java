@@ -45,6 +45,12 @@ public final class Waits {
     return reactor.poll();
   }
 
+  /** As {@link #poll}, but takes nothing in. */
+  public void pushOut() {
+    applicationPolls++;
+    reactor.pushOut();
+  }
+
   /** Polls until the target is ready, the time is up or the thread is interrupted. */
   public void await(Waitable target, long argument, long timeoutNanos) {
     if (timeoutNanos == 0) {

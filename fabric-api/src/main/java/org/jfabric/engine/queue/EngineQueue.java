@@ -28,6 +28,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
   private Completions batch = new Completions(1);
 
   private boolean batchIsLent;
+  private boolean skippedInput;
   private int roomInBatch;
   private int unreadSends;
   private int unreadReceives;
@@ -136,7 +137,13 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       if (lent) {
         lend(into);
       }
-      waits.poll();
+      // Right after a send, the reader had better handle its completion than wait for the answer.
+      skippedInput = !ring.isEmpty() && !skippedInput;
+      if (skippedInput) {
+        waits.pushOut();
+      } else {
+        waits.poll();
+      }
       if (blocking && into.size() == 0 && ring.isEmpty()) {
         block(into, lent, nanos);
       }

@@ -36,6 +36,7 @@ public final class Reactor {
   private final Queue<Source> woken = new ArrayDeque<>();
   private volatile boolean anyWoken;
   private int coldCount;
+  private long tendings;
   private long checkedColdAt;
   private long cooledAt;
   private long polls;
@@ -186,7 +187,7 @@ public final class Reactor {
   }
 
   private void tendColdLinks() {
-    if (polls % POLLS_PER_CLOCK_READ != 0) {
+    if (++tendings % POLLS_PER_CLOCK_READ != 0) {
       return;
     }
     long now = System.nanoTime();

@@ -2,6 +2,7 @@
 module org.jfabric {
   requires com.google.common;
   requires jdk.jfr;
+  requires jdk.management;
   requires jdk.net;
   requires static transitive com.google.errorprone.annotations;
   requires static transitive org.jspecify;

@@ -47,7 +47,11 @@ public final class Fabric {
    * @throws FabricException if no provider is usable
    */
   public static Domain open() {
-    return open(Setting.find("providers").map(Fabric::named).orElseGet(Discovery::unprobed));
+    return open(
+        Setting.find("providers")
+            .map(Fabric::named)
+            .filter(chosen -> !chosen.isEmpty())
+            .orElseGet(Discovery::unprobed));
   }
 
   private static List<Provider> named(Setting names) {
@@ -56,6 +60,7 @@ public final class Fabric {
         .omitEmptyStrings()
         .splitToStream(names.text().toLowerCase(Locale.ROOT))
         .distinct()
+        .filter(name -> !name.equals(Carrier.AUTO))
         .map(
             name ->
                 Optional.ofNullable(all.get(name))

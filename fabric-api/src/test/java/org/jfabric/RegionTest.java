@@ -101,6 +101,14 @@ class RegionTest {
   }
 
   @Test
+  void aRegionPastTheLimitOnDirectMemoryIsRefusedWithoutTrying() {
+    assertThatThrownBy(() -> domain.allocate(1L << 40))
+        .isInstanceOf(FabricException.class)
+        .hasMessageContaining("MaxDirectMemorySize")
+        .hasNoCause();
+  }
+
+  @Test
   void localAtomicsReturnTheOldValue() {
     MemoryRegion region = domain.allocate(16);
     assertThat(region.fetchAtomicInt(4, AtomicOp.ADD, -5)).isZero();

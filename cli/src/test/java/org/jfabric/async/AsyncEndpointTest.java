@@ -73,7 +73,8 @@ class AsyncEndpointTest {
     client.send(toServer, bytes(9));
     assertThatThrownBy(server.receive()::await)
         .isInstanceOf(OperationException.class)
-        .hasMessageContaining("into a region");
+        .hasMessageContaining("into a region")
+        .hasStackTraceContaining("aMessageTooLongForAnArrayIsDiscarded");
     assertThat(server.receive().await().bytes()).isEqualTo(bytes(9));
   }
 

@@ -9,6 +9,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Options from variables and system properties, in a process of its own. */
 class SettingsTest {
@@ -63,9 +64,37 @@ class SettingsTest {
     }
   }
 
+  @Test
+  void aVariablesNameAsAPropertyIsReported() throws Exception {
+    try (Run run = info("JAVA_TOOL_OPTIONS=-DJFABRIC_EAGER_BYTES=4k")) {
+      assertThat(run.status()).isZero();
+      assertThat(run.err()).containsOnlyOnce("JFABRIC_EAGER_BYTES has a variable's name");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {",", "Auto"})
+  void providersThatNameNoneMeanAll(String providers) throws Exception {
+    try (Run run =
+        new Run(
+            List.of(),
+            Map.of("JFABRIC_PROVIDERS", providers),
+            "pingpong",
+            "--provider",
+            "auto",
+            "--messages",
+            "10")) {
+      assertThat(run.status()).as(run.err()).isZero();
+      assertThat(run.out()).contains("10 round trips");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({
     "JFABRIC_LINGER, 5, with its unit",
+    "JFABRIC_HANDSHAKE_TIMEOUT, 0, from 1ms",
+    "JFABRIC_SILENCE_TIMEOUT, 1s, from 4000ms",
+    "JFABRIC_EAGER_BYTES, 4x, like 65536 or 64k",
     "JFABRIC_SHM_RING_BYTES, 8G, from 65536 to",
     "JFABRIC_PROVIDERS, tpc, 'Choose one of tcp, shm'"
   })

@@ -65,7 +65,7 @@ public final class Address implements Serializable {
       throw malformed(text, "it needs a port from 1 to 65535, and brackets around an IPv6 host");
     }
     if (place.getPortOrDefault(0) == 0) {
-      throw malformed(text, "it needs a port from 1 to 65535");
+      throw malformed(text, "it needs a host, a colon and a port from 1 to 65535");
     }
     String host = place.getHost();
     if (!HOST.matcher(host).matches()

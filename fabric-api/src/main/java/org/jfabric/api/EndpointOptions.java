@@ -46,16 +46,18 @@ public final class EndpointOptions {
       Option.ofBoolean("gather", true, "frames after the first since the last poll leave together");
   public static final Option<Duration> CONNECT_TIMEOUT =
       Option.ofDuration(
-          "connect-timeout", Duration.ofSeconds(30), "how long to try to reach a peer");
+          "connect-timeout", Duration.ofSeconds(30), 1, "how long to try to reach a peer");
   public static final Option<Duration> HANDSHAKE_TIMEOUT =
       Option.ofDuration(
           "handshake-timeout",
           Duration.ofSeconds(10),
+          1,
           "how long an incoming connection has to become a link");
   public static final Option<Duration> SILENCE_TIMEOUT =
       Option.ofDuration(
           "silence-timeout",
           Duration.ofSeconds(30),
+          4000,
           "within which a host that stopped answering is reported; 4 s at least");
   public static final Option<Duration> LINGER =
       Option.ofDuration(

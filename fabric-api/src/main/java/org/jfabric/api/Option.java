@@ -55,7 +55,11 @@ public final class Option<T> {
         defaultValue,
         description,
         value -> value >= min && value <= max,
-        "from " + min + " to " + max,
+        "from "
+            + min
+            + " to "
+            + max
+            + (name.endsWith("bytes") ? ", written like 65536 or 64k" : ""),
         text ->
             (name.endsWith("bytes") ? Quantities.bytes(text) : Quantities.count(text))
                 .filter(value -> value >= min && value <= max)
@@ -65,13 +69,21 @@ public final class Option<T> {
   /** Declares a length of time from zero to a year. */
   public static Option<Duration> ofDuration(
       String name, Duration defaultValue, String description) {
+    return ofDuration(name, defaultValue, 0, description);
+  }
+
+  static Option<Duration> ofDuration(
+      String name, Duration defaultValue, long leastMillis, String description) {
+    Duration least = Duration.ofMillis(leastMillis);
     return new Option<>(
         name,
         Duration.class,
         defaultValue,
         description,
-        value -> !value.isNegative() && value.compareTo(LONGEST) <= 0,
-        "from zero to a year, with its unit, such as 500ms or 30s",
+        value -> value.compareTo(least) >= 0 && value.compareTo(LONGEST) <= 0,
+        "from "
+            + (leastMillis == 0 ? "zero" : leastMillis + "ms")
+            + " to a year, with its unit, such as 30s",
         Quantities::time);
   }
 

@@ -106,7 +106,11 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     try {
       return super.join();
     } catch (CompletionException e) {
-      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      Throwable cause = requireNonNull(e.getCause());
+      if (cause instanceof OperationException) {
+        cause.fillInStackTrace(); // The caller's, in place of the dispatcher's.
+      }
+      Throwables.throwIfUnchecked(cause);
       throw e;
     }
   }

@@ -48,6 +48,13 @@ public final class Misspellings {
     for (String property : System.getProperties().stringPropertyNames()) {
       if (property.regionMatches(true, 0, Setting.PROPERTIES, 0, Setting.PROPERTIES.length())) {
         names.add(property);
+      } else if (property.startsWith(Setting.VARIABLES) && REPORTED.add("-D".concat(property))) {
+        Log.write(
+            Level.WARNING,
+            "The system property "
+                + property
+                + " has a variable's name, and is ignored. Set it in the environment, or write it"
+                + " like jfabric.eager-bytes.");
       }
     }
     for (Map.Entry<String, String> variable : System.getenv().entrySet()) {

@@ -40,7 +40,7 @@ public final class Secret {
     this.origin = origin;
     if (key.length == 0) {
       throw new FabricException(
-          "The secret from " + origin + " is empty. Put a long random text there.");
+          "The secret from " + origin + " is empty. Put a long random text there, or remove it.");
     }
   }
 

@@ -45,7 +45,9 @@ final class Cancellations {
     peers.departures.end(
         peer,
         Status.CANCELLED,
-        "An operation that was under way was aborted, so the link to " + peer + " was dropped.");
+        "An operation that was under way was aborted, so the link to "
+            + peer
+            + " was dropped. Insert its address again for a new link.");
   }
 
   boolean cancel(long context) {

@@ -1,6 +1,8 @@
 package org.jfabric.engine.memory;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,6 +31,10 @@ final class Allocator {
   private int keptBuffers;
 
   List<ByteBuffer> allocate(long size) {
+    // Finding out part by part would first fill all the memory that the JVM may have.
+    if (size > Chunk.MAX_BYTES && size > limit()) {
+      throw new FabricException(shortage(size));
+    }
     List<ByteBuffer> buffers = new ArrayList<>();
     try {
       long left = size;
@@ -38,13 +44,24 @@ final class Allocator {
         left -= part;
       } while (left > 0);
     } catch (OutOfMemoryError e) {
-      throw new FabricException(
-          "There is not enough direct memory for a region of "
-              + size
-              + " bytes. Close other regions, or raise -XX:MaxDirectMemorySize.",
-          e);
+      throw new FabricException(shortage(size), e);
     }
     return buffers;
+  }
+
+  private static String shortage(long size) {
+    return "There is not enough direct memory for a region of "
+        + size
+        + " bytes. Close other regions, or raise -XX:MaxDirectMemorySize.";
+  }
+
+  private static long limit() {
+    long flag =
+        Long.parseLong(
+            ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .getVMOption("MaxDirectMemorySize")
+                .getValue());
+    return flag == 0 ? Runtime.getRuntime().maxMemory() : flag;
   }
 
   private ByteBuffer zeroed(int size) {

@@ -14,8 +14,6 @@ record Survey(List<Port> ports, List<String> passedOver) {
   /** Less would not hold a link's fixed queues. */
   private static final int LEAST_DEPTH = 64;
 
-  private static final Verbs VERBS = Device.VERBS;
-
   static Survey take() throws IOException {
     Survey survey = new Survey(new ArrayList<>(), new ArrayList<>());
     try (DeviceList devices = new DeviceList()) {
@@ -49,14 +47,15 @@ record Survey(List<Port> ports, List<String> passedOver) {
   private void add(String name, long context) throws IOException {
     try {
       ByteBuffer device = Natives.struct(Ibv.DeviceAttr.SIZE);
-      Errors.check(VERBS.ibv_query_device(context, device), "asking for its limits");
+      Errors.check(Device.VERBS.ibv_query_device(context, device), "asking for its limits");
       List<ByteBuffer> states = new ArrayList<>();
       for (int number = 1;
           number <= Byte.toUnsignedInt(device.get(Ibv.DeviceAttr.PHYS_PORT_CNT));
           number++) {
         states.add(Natives.struct(Ibv.PortAttr.SIZE));
         Errors.check(
-            VERBS.ibv_query_port(context, number, states.get(number - 1)), "asking for its ports");
+            Device.VERBS.ibv_query_port(context, number, states.get(number - 1)),
+            "asking for its ports");
       }
       ByteBuffer gids =
           gidTable(
@@ -73,7 +72,7 @@ record Survey(List<Port> ports, List<String> passedOver) {
         }
       }
     } finally {
-      VERBS.ibv_close_device(context);
+      Device.VERBS.ibv_close_device(context);
     }
   }
 
@@ -96,7 +95,7 @@ record Survey(List<Port> ports, List<String> passedOver) {
   private static String flaw(Port port, ByteBuffer state) {
     if (state.getInt(Ibv.PortAttr.STATE) != Ibv.PORT_ACTIVE) {
       return "it is "
-          + VERBS.ibv_port_state_str(state.getInt(Ibv.PortAttr.STATE))
+          + Device.VERBS.ibv_port_state_str(state.getInt(Ibv.PortAttr.STATE))
           + (port.ethernet()
               ? ". Bring its interface up"
               : ". Check its cable and the subnet manager");
@@ -120,7 +119,7 @@ record Survey(List<Port> ports, List<String> passedOver) {
     int count =
         most == 0
             ? 0
-            : (int) VERBS._ibv_query_gid_table(context, table, most, 0, Ibv.GidEntry.SIZE);
+            : (int) Device.VERBS._ibv_query_gid_table(context, table, most, 0, Ibv.GidEntry.SIZE);
     Errors.check(Math.max(0, -count), "asking for its GIDs");
     return table.limit(count * Ibv.GidEntry.SIZE);
   }

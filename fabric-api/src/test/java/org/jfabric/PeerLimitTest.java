@@ -66,10 +66,12 @@ class PeerLimitTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aStaleAddressAndAHandWrittenOneKeepTheirOwnMeanings(boolean staleFirst) {
-    Endpoint dead = domain.openEndpoint(queue, Pipes.MANUAL);
+    Endpoint server = domain.openEndpoint(queue, Pipes.MANUAL);
+    // Another process could take a port between its close and its reuse.
+    Endpoint dead =
+        domain.openEndpoint(
+            queue, Pipes.MANUAL.with(EndpointOptions.ADVERTISED_PORT, server.address().port()));
     dead.close();
-    Endpoint server =
-        domain.openEndpoint(queue, Pipes.MANUAL.with(EndpointOptions.PORT, dead.address().port()));
     Endpoint client = domain.openEndpoint(queue, Pipes.MANUAL);
     List<Address> addresses =
         List.of(dead.address(), Address.parse("127.0.0.1:" + server.address().port()));

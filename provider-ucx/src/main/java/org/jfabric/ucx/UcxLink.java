@@ -210,6 +210,10 @@ final class UcxLink implements Link, BulkPath {
     }
     if (status == Ucp.OK) {
       requireNonNull(watch).arm();
+      // A device need not announce what completed before it was armed, and UCX does not look.
+      if (oneSided != null && UCP.ucp_worker_progress(nativeWorker) != 0) {
+        return true;
+      }
     } else if (busyArms < BUSY_ARMS_BEFORE_NAPS) {
       busyArms++;
       return true;

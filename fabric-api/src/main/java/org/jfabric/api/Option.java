@@ -49,19 +49,16 @@ public final class Option<T> {
    */
   public static Option<Integer> ofInt(
       String name, int defaultValue, int min, int max, String description) {
+    boolean isSize = name.endsWith("bytes");
     return new Option<>(
         name,
         Integer.class,
         defaultValue,
         description,
         value -> value >= min && value <= max,
-        "from "
-            + min
-            + " to "
-            + max
-            + (name.endsWith("bytes") ? ", written like 65536 or 64k" : ""),
+        "from " + min + " to " + max + (isSize ? ", written like 65536 or 64k" : ""),
         text ->
-            (name.endsWith("bytes") ? Quantities.bytes(text) : Quantities.count(text))
+            (isSize ? Quantities.bytes(text) : Quantities.count(text))
                 .filter(value -> value >= min && value <= max)
                 .map(Long::intValue));
   }

@@ -157,7 +157,6 @@ final class RingWriter {
 
   /** Without the memory for it, the ring stays small and only slower. */
   private void grow() {
-
     int grownEnd = Ring.RECORDS + growth.take(ring.capacity() - Ring.RECORDS);
     hasGrown = true;
     if (grownEnd > end && file.tryBackOutgoing(end, grownEnd)) {

@@ -159,7 +159,7 @@ public final class Side {
     while (!options.get(EndpointOptions.AUTOMATIC_PROGRESS) && !backstage.canHear()) {
       node.read(Duration.ofMillis(1));
     }
-    assertEquals("linked", hear(), "The two sides of the rule are out of step");
+    expect("linked");
     return node;
   }
 
@@ -188,7 +188,11 @@ public final class Side {
   /** Returns when both sides have come here. */
   public void meet() {
     tell("here");
-    assertEquals("here", hear(), "The two sides of the rule are out of step");
+    expect("here");
+  }
+
+  private void expect(String word) {
+    assertEquals(word, hear(), "The two sides of the rule are out of step");
   }
 
   public void stopOther() {

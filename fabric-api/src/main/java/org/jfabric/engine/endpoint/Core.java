@@ -33,6 +33,8 @@ final class Core {
   final Announcer announcer = new Announcer();
   final int pendingLimit;
   final int eagerBytes;
+  final boolean gathers;
+  final boolean hasAutomaticProgress;
 
   boolean closing;
 
@@ -55,6 +57,8 @@ final class Core {
             options.get(EndpointOptions.POSTED_RECEIVES));
     pendingLimit = options.get(EndpointOptions.PENDING_OPERATIONS);
     eagerBytes = options.get(EndpointOptions.EAGER_BYTES);
+    gathers = options.get(EndpointOptions.GATHER);
+    hasAutomaticProgress = options.get(EndpointOptions.AUTOMATIC_PROGRESS);
   }
 
   void checkOpen() {

@@ -102,7 +102,7 @@ final class Departures {
         continue;
       }
       session.lender.revoke(region);
-      if (!core.options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
+      if (!core.hasAutomaticProgress) {
         core.later(
             Duration.ZERO, core.reactor::poll); // Or the peer hears of it when its time is up.
       }

@@ -75,7 +75,7 @@ public final class EngineEndpoint extends EndpointForms {
     }
     Core core = new Core(domain, options, sends, receives);
     PeerTable peers = new PeerTable(core, domain.waits(), transports, listener, secret, carriers);
-    if (options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
+    if (core.hasAutomaticProgress) {
       try {
         domain.progress().addUser();
       } catch (OutOfMemoryError e) {
@@ -208,7 +208,7 @@ public final class EngineEndpoint extends EndpointForms {
     peers.close();
 
     transports.close();
-    if (core.options.get(EndpointOptions.AUTOMATIC_PROGRESS)) {
+    if (core.hasAutomaticProgress) {
       domain.progress().removeUser();
     }
     peers.linker.bootstrap.close();

@@ -1,6 +1,5 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.api.EndpointOptions;
 import org.jfabric.engine.progress.Reactor;
 
 /**
@@ -22,11 +21,11 @@ final class Gathering {
   private long sentBefore;
   private int bursts;
 
-  Gathering(Reactor reactor, Tally tally, EndpointOptions options) {
+  Gathering(Reactor reactor, Tally tally, boolean isOn, boolean hasAutomaticProgress) {
     this.reactor = reactor;
     this.tally = tally;
-    isOn = options.get(EndpointOptions.GATHER);
-    mayHoldFirst = isOn && options.get(EndpointOptions.AUTOMATIC_PROGRESS);
+    this.isOn = isOn;
+    mayHoldFirst = isOn && hasAutomaticProgress;
   }
 
   /** Returns whether a frame waits. */

@@ -69,7 +69,7 @@ final class Session {
     this.wire = wire;
     this.hangUp = hangUp;
     reactor = core.reactor;
-    gathering = new Gathering(reactor, peer.tally, core.options);
+    gathering = new Gathering(reactor, peer.tally, core.gathers, core.hasAutomaticProgress);
     outbound = new SendCredits(granted);
     inbound = new ReceiveCredits(wire.grant);
     writer = new FrameWriter(wire, inbound, outbound, bundle, peer.tally);

@@ -29,7 +29,12 @@ class GatheringTest {
 
   /** Sends each count with a poll after it, and returns for each whether its first waited. */
   private String firstWaited(EndpointOptions options, int... counts) {
-    Gathering gathering = new Gathering(reactor, tally, options);
+    Gathering gathering =
+        new Gathering(
+            reactor,
+            tally,
+            options.get(EndpointOptions.GATHER),
+            options.get(EndpointOptions.AUTOMATIC_PROGRESS));
     StringBuilder waited = new StringBuilder();
     for (int count : counts) {
       boolean waits = gathering.takesShortMessage();

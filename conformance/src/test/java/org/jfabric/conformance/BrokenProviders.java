@@ -385,6 +385,34 @@ public final class BrokenProviders {
     }
   }
 
+  /** No fault: frames leave only after many flushes, as they do from a socket that was full. */
+  public static final class Dawdles extends Broken {
+    private static final int FLUSHES_TO_LEAVE = 200;
+
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new ForwardingLink(transport.openLink(context)) {
+        private int flushesLeft;
+
+        @Override
+        public void commit() throws IOException {
+          super.commit();
+          flushesLeft = flushesLeft == 0 ? FLUSHES_TO_LEAVE : flushesLeft;
+        }
+
+        @Override
+        public boolean flush() throws IOException {
+          return (flushesLeft == 0 || --flushesLeft == 0) && super.flush();
+        }
+
+        @Override
+        public boolean arm() throws IOException {
+          return flushesLeft > 0 || super.arm();
+        }
+      };
+    }
+  }
+
   /** No fault: what the providers with a broken one-sided path start from. */
   public static class Sound extends Broken {
     @Override

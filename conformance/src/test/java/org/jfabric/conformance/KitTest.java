@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jfabric.api.FabricException;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,16 @@ class KitTest {
   void theOneSidedPathThatThoseBreakPassesTheRulesOfOneProcess() {
     try (Kit kit = kit("sound")) {
       assertThat(Stream.of(1, 2, 3, 4).map(number -> kit.run("LEASE-" + number)))
+          .allMatch(result -> result.outcome() == Result.Outcome.PASSED);
+    }
+  }
+
+  @Test
+  void theRulesWithManualProgressPassAProviderThatSendsLate() {
+    try (Kit kit = kit("dawdles")) {
+      assertThat(
+              Kit.select(List.of("MANY-2, MANY-3, FAIL-2, FAIL-3, LIFE-3, LIFE-4")).stream()
+                  .map(kit::run))
           .allMatch(result -> result.outcome() == Result.Outcome.PASSED);
     }
   }

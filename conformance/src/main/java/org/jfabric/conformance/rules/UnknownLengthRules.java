@@ -24,7 +24,6 @@ import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
-import org.jfabric.conformance.stage.Side;
 import org.jspecify.annotations.Nullable;
 
 /** Buffers for many messages, peeks and claims. */
@@ -115,17 +114,17 @@ final class UnknownLengthRules {
           node.sendPattern(100, 1, 1);
           long send = node.send(node.filled(large, 2), large, 2);
           node.staysOutstanding(send);
-          side.meet();
+          side.settle();
           side.meet();
           node.ok(send);
           node.sendPattern(8, 3, 3);
         },
         side -> {
           Node node = side.link();
-          side.meet();
-          MemoryRegion region = node.domain.allocate(2L * large);
           side.until(
               () -> node.endpoint.statistics().unmatchedMessages() == 2, node.endpoint::dump);
+          side.settle();
+          MemoryRegion region = node.domain.allocate(2L * large);
           long buffer = postMany(node, Peer.ANY, region, 0, region.size(), 0);
           assertTrue(node.endpoint.cancel(buffer));
           assertFalse(node.endpoint.cancel(buffer));
@@ -147,9 +146,9 @@ final class UnknownLengthRules {
     return Script.pair(
         side -> {
           Node node = side.link();
-          side.meet();
           side.until(
               () -> node.endpoint.statistics().unmatchedMessages() == 3, node.endpoint::dump);
+          side.settle();
           MemoryRegion region = node.domain.allocate(4L * large);
           long claim =
               node.ok(node.post(context -> node.endpoint.claimTagged(Peer.ANY, 0, 0, context)))
@@ -175,8 +174,7 @@ final class UnknownLengthRules {
           Node node = side.link(side.manual());
           MemoryRegion region = node.domain.allocate(large);
           IntStream.range(0, 3).forEach(tag -> node.send(region, large, tag));
-          node.waitOut(Side.A_WHILE);
-          side.meet();
+          side.settle();
           side.hear();
         });
   }

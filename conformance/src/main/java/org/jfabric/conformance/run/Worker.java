@@ -63,6 +63,7 @@ public final class Worker implements Side.Backstage {
             new Side(this, Fabric.provider(job.provider()), host, job.near(), job.figures());
         side = current;
         send(new Note(Note.Type.FINISHED, Catalog.script(job.rule()).play(current)));
+        current.pollUntil(() -> !orders.isEmpty());
         checkState(Uninterruptibles.takeUninterruptibly(orders).type() == Note.Type.TIDY);
         current.tidy();
         side = null;

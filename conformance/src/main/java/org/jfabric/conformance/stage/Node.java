@@ -46,6 +46,7 @@ public final class Node implements AutoCloseable {
   public final Endpoint endpoint;
   public Peer peer = Peer.ANY;
   public PostResult lastRefusal = PostResult.ACCEPTED;
+  final boolean isManual;
   private final Side side;
   private final Completions batch = new Completions(64);
   private final Set<Long> outstanding = new HashSet<>();
@@ -56,6 +57,7 @@ public final class Node implements AutoCloseable {
   Node(Side side, Domain domain, EndpointOptions options) {
     this.side = side;
     this.domain = domain;
+    isManual = !options.get(EndpointOptions.AUTOMATIC_PROGRESS);
     queue = domain.openCompletionQueue();
     endpoint = domain.openEndpoint(queue, options);
   }

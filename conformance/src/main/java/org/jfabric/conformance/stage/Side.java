@@ -154,12 +154,7 @@ public final class Side {
   public Node link(EndpointOptions options) {
     Node node = join(options);
     node.greet();
-    tell("linked");
-    // A send that has completed may lie in a provider that is still connecting.
-    while (!options.get(EndpointOptions.AUTOMATIC_PROGRESS) && !backstage.canHear()) {
-      node.read(Duration.ofMillis(1));
-    }
-    expect("linked");
+    settle();
     return node;
   }
 
@@ -183,6 +178,25 @@ public final class Side {
 
   public RemoteKey hearKey() {
     return RemoteKey.parse(hear());
+  }
+
+  /**
+   * As {@link #meet}, but nodes with manual progress are polled until the other side has come too.
+   * Both sides call it, and neither returns while the other polls.
+   */
+  public void settle() {
+    tell("settled");
+    pollUntil(backstage::canHear);
+    expect("settled");
+    meet();
+  }
+
+  /** Polls the nodes with manual progress, since even a completed send may not have left. */
+  public void pollUntil(BooleanSupplier isOver) {
+    List<Node> manual = nodes.stream().filter(node -> node.isManual).toList();
+    while (!manual.isEmpty() && !isOver.getAsBoolean()) {
+      manual.forEach(node -> node.read(Duration.ofMillis(1)));
+    }
   }
 
   /** Returns when both sides have come here. */

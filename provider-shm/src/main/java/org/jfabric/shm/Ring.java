@@ -5,8 +5,8 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * The layout of one direction's ring, which has one writer and one reader. Each word has a single
- * writer, so nothing needs a compare-and-set, which on a truncated file would kill the JVM.
+ * The layout of one direction's ring, which has one writer and one reader. Each word has one writer
+ * at a time, so nothing needs a compare-and-set, which on a truncated file would kill the JVM.
  *
  * <pre>
  * 0                 128              256              4096
@@ -18,7 +18,8 @@ import java.nio.ByteOrder;
  *
  * The mark is the frame's length, 0 while there is none, or {@link #WRAP}. It shares a cache line
  * with a short frame, so one miss brings both. The writer zeroes the next mark before it sets this
- * one. It alone decides where to wrap, so a ring grows without the reader's help.
+ * one. It alone decides where to wrap, so a ring grows without the reader's help. The reader may
+ * overwrite a record until it publishes a position past it.
  *
  * <p>A position is a lap in the high half and an offset in the low one. A side that goes to sleep
  * counts up its sleep word; the other rings the doorbell once for each count that it sees.
@@ -43,7 +44,10 @@ final class Ring {
   static final int FIRST_BYTES = 64 * 1024;
   static final int MAX_BYTES = 256 << 20;
 
-  /** The reader publishes its position after this much. Well under a quarter of the first size. */
+  /**
+   * The reader publishes its position after this much, not counting a record that it still holds.
+   * Well under a quarter of the first size, so an empty ring has room for the longest frame.
+   */
   static final int PUBLISH_BYTES = 8 * 1024;
 
   private Ring() {}

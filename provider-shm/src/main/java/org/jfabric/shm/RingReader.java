@@ -9,6 +9,9 @@ import org.jfabric.spi.LinkContext;
 final class RingReader {
   private static final int BYTES_PER_POLL = 256 * 1024;
 
+  /** Shorter records gain nothing from {@link #handBack}. */
+  private static final int LONG_RECORD_BYTES = 512;
+
   private final LinkContext context;
   private final ByteBuffer ring;
   private final Doorbell doorbell;
@@ -16,6 +19,10 @@ final class RingReader {
   private boolean wasEmpty;
   private int head = Ring.RECORDS;
   private int unpublished;
+
+  /** The size of the long record that ends at the head, until it is handed back; otherwise 0. */
+  private int heldBytes;
+
   private long answeredSleep;
   private long sleeps;
 
@@ -26,7 +33,7 @@ final class RingReader {
   }
 
   boolean poll() throws IOException {
-    long mark = mark();
+    long mark = look();
     if (mark == 0) {
       wasEmpty = true;
       return false;
@@ -37,13 +44,14 @@ final class RingReader {
     wasEmpty = false;
     while (mark != 0) {
       budget -= mark == Ring.WRAP ? wrap() : deliver(mark);
-      mark = budget > 0 ? mark() : 0;
+      mark = budget > 0 ? look() : 0;
     }
     return true;
   }
 
   /** Polls when the answer to a frame that has just left is likely to be there. */
   boolean pollForAnswer(Patience patience) throws IOException {
+    handBack();
     head += patience.waitForZero();
     wasEmpty = patience.expectsOneFrame();
     if (poll()) {
@@ -60,7 +68,8 @@ final class RingReader {
     return (long) Ring.LONG.getVolatile(ring, head) != 0;
   }
 
-  private long mark() {
+  private long look() {
+    handBack();
     return (long) Ring.LONG.getAcquire(ring, head);
   }
 
@@ -71,11 +80,36 @@ final class RingReader {
     context.onFrame(ring, head + Ring.MARK_BYTES, (int) mark);
     int bytes = Ring.recordBytes((int) mark);
     head += bytes;
+    if (bytes >= LONG_RECORD_BYTES) {
+      heldBytes = bytes;
+    } else {
+      release(bytes);
+    }
+    return bytes;
+  }
+
+  /**
+   * Writes to each line of the held record, and releases it. Between cores that share no cache, the
+   * writer takes a line that this side has changed much faster than one that both have read. This
+   * waits for the next look, so that it does not delay the record's completion.
+   */
+  private void handBack() {
+    int bytes = heldBytes;
+    if (bytes != 0) {
+      heldBytes = 0;
+      int end = head;
+      for (int at = end - bytes; at < end; at += Ring.LINE_BYTES) {
+        ring.put(at, (byte) 0);
+      }
+      release(bytes);
+    }
+  }
+
+  private void release(int bytes) {
     unpublished += bytes;
     if (unpublished >= Ring.PUBLISH_BYTES) {
       publish();
     }
-    return bytes;
   }
 
   private int wrap() throws IOException {

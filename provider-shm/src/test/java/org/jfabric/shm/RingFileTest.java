@@ -15,6 +15,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.jfabric.Fabric;
 import org.jfabric.api.CompletionQueue;
@@ -37,6 +38,7 @@ class RingFileTest {
   @TempDir Path folder;
 
   private final List<Integer> delivered = new ArrayList<>();
+  private final List<Integer> checksums = new ArrayList<>();
 
   private LinkContext context(SocketChannel socket) {
     return new LinkContext() {
@@ -64,6 +66,7 @@ class RingFileTest {
       @Override
       public void onFrame(ByteBuffer buffer, int offset, int length) {
         delivered.add(buffer.getInt(offset));
+        checksums.add(buffer.slice(offset, length).hashCode());
       }
 
       @Override
@@ -193,6 +196,38 @@ class RingFileTest {
       }
     }
     assertThat(delivered).isEqualTo(IntStream.range(0, 30_000).boxed().toList());
+    file.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {Ring.FIRST_BYTES, RING_BYTES})
+  void handingRecordsBackSpoilsNoFrameAndLeavesAnEmptyRingRoom(int ringBytes) throws IOException {
+    RingFile file = RingFile.create(folder, ringBytes);
+    Doorbell doorbell = new Doorbell(context(null));
+    RingWriter writer = new RingWriter(file, doorbell, new Growth(folder));
+    RingReader reader = new RingReader(context(null), file.outgoing(), doorbell);
+    Random random = new Random(1);
+    List<Integer> sent = new ArrayList<>();
+    while (sent.size() < 3000) {
+      int longest = writer.maxFrameBytes();
+      byte[] frame = new byte[Math.min(longest, 4 + random.nextInt(1 << random.nextInt(19)))];
+      random.nextBytes(frame);
+      ByteBuffer place;
+      while ((place = writer.claim(frame.length)) == null) {
+        assertThat(checksums).as("a ring that refuses is not empty").hasSizeLessThan(sent.size());
+        assertThat(reader.poll()).isTrue();
+      }
+      place.put(place.position(), frame);
+      writer.commit();
+      sent.add(ByteBuffer.wrap(frame).hashCode());
+      if (random.nextInt(4) == 0) {
+        reader.poll();
+      }
+    }
+    while (checksums.size() < sent.size()) {
+      assertThat(reader.poll()).isTrue();
+    }
+    assertThat(checksums).isEqualTo(sent);
     file.close();
   }
 

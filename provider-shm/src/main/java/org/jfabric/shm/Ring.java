@@ -50,7 +50,16 @@ final class Ring {
    */
   static final int PUBLISH_BYTES = 8 * 1024;
 
+  private static final int PIECE_BYTES = 128 * 1024;
+
+  /** Lets a frame carry a payload of a round size after its header. */
+  private static final int HEADER_ROOM = 64;
+
   private Ring() {}
+
+  static int maxFrameBytes(int ringBytes) {
+    return Math.min(ringBytes / 4, PIECE_BYTES) + HEADER_ROOM;
+  }
 
   static int recordBytes(int frameBytes) {
     return (MARK_BYTES + frameBytes + ALIGNMENT - 1) & -ALIGNMENT;

@@ -77,6 +77,9 @@ final class RingReader {
     if (mark < 0 || mark > ring.capacity() - head - Ring.MARK_BYTES - Ring.ALIGNMENT) {
       throw new ProtocolException("it wrote a frame that lies outside its ring");
     }
+    if (mark > Ring.maxFrameBytes(Ring.MAX_BYTES)) {
+      throw new ProtocolException("it wrote a frame that is longer than any ring allows");
+    }
     context.onFrame(ring, head + Ring.MARK_BYTES, (int) mark);
     int bytes = Ring.recordBytes((int) mark);
     head += bytes;

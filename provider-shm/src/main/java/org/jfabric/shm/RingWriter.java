@@ -9,11 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The writing side of a {@link Ring}. */
 final class RingWriter {
-  private static final int PIECE_BYTES = 128 * 1024;
-
-  /** Lets a frame carry a payload of a round size after its header. */
-  private static final int HEADER_ROOM = 64;
-
   private static final int SHORT_BYTES = 2048;
   private static final int AHEAD_BYTES = 4096;
   private static final byte[] ZEROS = new byte[512];
@@ -51,7 +46,7 @@ final class RingWriter {
   }
 
   int maxFrameBytes() {
-    return Math.min((end - Ring.RECORDS) / 4, PIECE_BYTES) + HEADER_ROOM;
+    return Ring.maxFrameBytes(end - Ring.RECORDS);
   }
 
   @Nullable ByteBuffer claim(int length) throws IOException {

@@ -153,7 +153,8 @@ class RingFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {-1, -2, RING_BYTES - 128, RING_BYTES, 1L << 32, Long.MAX_VALUE})
+  @ValueSource(
+      longs = {-1, -2, 128 * 1024 + 65, RING_BYTES - 128, RING_BYTES, 1L << 32, Long.MAX_VALUE})
   void aBadMarkIsAViolation(long mark) throws IOException {
     RingFile file = RingFile.create(folder, RING_BYTES);
     Ring.LONG.set(file.incoming(), Ring.RECORDS, mark);

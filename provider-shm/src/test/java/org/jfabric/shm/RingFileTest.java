@@ -156,7 +156,16 @@ class RingFileTest {
   @ValueSource(
       longs = {-1, -2, 128 * 1024 + 65, RING_BYTES - 128, RING_BYTES, 1L << 32, Long.MAX_VALUE})
   void aBadMarkIsAViolation(long mark) throws IOException {
-    RingFile file = RingFile.create(folder, RING_BYTES);
+    assertMarkIsRefused(RING_BYTES, mark);
+  }
+
+  @Test
+  void aMarkOfLawfulLengthThatPassesTheRingsEndIsAViolation() throws IOException {
+    assertMarkIsRefused(Ring.FIRST_BYTES, Ring.FIRST_BYTES - 128);
+  }
+
+  private void assertMarkIsRefused(int ringBytes, long mark) throws IOException {
+    RingFile file = RingFile.create(folder, ringBytes);
     Ring.LONG.set(file.incoming(), Ring.RECORDS, mark);
     RingReader reader = new RingReader(context(null), file.incoming(), new Doorbell(context(null)));
     assertThatThrownBy(reader::poll).isInstanceOf(ProtocolException.class);

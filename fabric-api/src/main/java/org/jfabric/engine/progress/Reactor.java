@@ -294,6 +294,7 @@ public final class Reactor {
 
   /** Ends the current or the next sleep. Needs no lock. */
   public void wakeUp() {
+    anyWoken = true; // A selection that does not sleep would use up the selector's own mark.
     selector.wakeup();
   }
 
@@ -301,7 +302,6 @@ public final class Reactor {
   public void wakeUp(Source link) {
     synchronized (woken) {
       woken.add(link);
-      anyWoken = true;
     }
     wakeUp();
   }

@@ -114,4 +114,13 @@ class ReactorTest {
       assertThat(reactor.poll()).isTrue();
     }
   }
+
+  @Test
+  void aWakeUpEndsTheNextSleepAlthoughASelectionComesBetween() throws IOException {
+    PipeSource leaving = addLink();
+    reactor.wakeUp();
+    reactor.removeLink(leaving);
+    reactor.sleep(0);
+    assertThat(Thread.currentThread().isInterrupted()).as("ended by the timeout").isFalse();
+  }
 }

@@ -14,6 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
@@ -46,6 +47,8 @@ public final class LinkEnd implements LinkContext, TransportContext {
   private @Nullable Transport transport;
   private @Nullable SocketChannel socket;
   private @Nullable Link link;
+
+  /** As in a domain, a wake-up ends every sleep until the next poll. */
   private volatile boolean wokenUp;
 
   LinkEnd(EndpointOptions options, boolean dialer) throws IOException {
@@ -100,6 +103,7 @@ public final class LinkEnd implements LinkContext, TransportContext {
   /** Polls the transport and the link, and returns whether anything moved. */
   @CanIgnoreReturnValue
   public boolean poll() throws IOException {
+    wokenUp = false;
     boolean moved = requireNonNull(transport).poll();
     moved |= link != null && link.poll();
     if (failure != null) {
@@ -121,9 +125,14 @@ public final class LinkEnd implements LinkContext, TransportContext {
 
   /** Sleeps as a domain would, and returns whether the link woke it within the time. */
   public boolean sleep(Duration time) throws IOException {
-    boolean ready = selector.select(key -> {}, Math.max(1, time.toMillis())) > 0 || wokenUp;
-    wokenUp = false;
-    return ready;
+    long end = System.nanoTime() + time.toNanos();
+    // A selection can be ended by the second half of a wake-up that was already acted on.
+    for (long left = time.toNanos(); !wokenUp && left > 0; left = end - System.nanoTime()) {
+      if (selector.select(key -> {}, TimeUnit.NANOSECONDS.toMillis(left) + 1) > 0) {
+        return true;
+      }
+    }
+    return wokenUp;
   }
 
   public void closeLink() throws IOException {

@@ -169,13 +169,15 @@ final class Conversation implements AutoCloseable {
 
   @CanIgnoreReturnValue
   private int check(int count) {
-    for (int i = 0; done.hasErrors() && i < count; i++) {
-      if (done.status(i) != Status.OK) {
+    outstanding -= count;
+    for (int i = 0; (probing || done.hasErrors()) && i < count; i++) {
+      boolean isProbe = done.kind(i) == OperationKind.FLUSH;
+      probing &= !isProbe;
+      // A peer that has sent all that was due may leave without answering a probe.
+      if (done.status(i) != Status.OK && (!isProbe || outstanding > 0)) {
         throw new PeerLost(done.status(i), done.message(i));
       }
     }
-    outstanding -= count;
-    probing &= count == 0;
     return count;
   }
 

@@ -4,19 +4,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.Jazzer;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import org.jfabric.api.TextFuzzer;
 import org.jfabric.engine.connect.HandshakeFuzzer;
 import org.jfabric.engine.endpoint.FrameFuzzer;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A short seeded run of each fuzzer, in a heap too small for what a length field can claim. For a
  * long one, set {@code jfabric.fuzz.seconds} and {@code jfabric.fuzz.seed}.
  */
 class FuzzTest {
+  private static final long SEED = Long.getLong("jfabric.fuzz.seed", 1);
+  private static final int MOST_BYTES = 512;
+
+  @TempDir Path corpus;
+
+  /** Jazzer lengthens its inputs only slowly beyond those it is given, whatever its flags say. */
+  @BeforeEach
+  void startWithLongInputsToo() throws IOException {
+    Random random = new Random(SEED);
+    for (int length = 8; length <= MOST_BYTES; length += 8) {
+      byte[] input = new byte[length];
+      random.nextBytes(input);
+      Files.write(corpus.resolve(Integer.toString(length)), input);
+    }
+  }
+
   @Test
   void addressesAndKeys() throws Exception {
     fuzz(TextFuzzer.class, 50_000);
@@ -32,7 +52,7 @@ class FuzzTest {
     fuzz(HandshakeFuzzer.class, 3000);
   }
 
-  private static void fuzz(Class<?> target, int runs) throws Exception {
+  private void fuzz(Class<?> target, int runs) throws Exception {
     Path findings = Files.createDirectories(Path.of("target", "fuzz"));
     Integer seconds = Integer.getInteger("jfabric.fuzz.seconds");
     Process jazzer =
@@ -47,11 +67,11 @@ class FuzzTest {
                 "--instrumentation_includes=org.jfabric.**",
                 // It takes any connection for a finding, and the handshake's are to its own port.
                 "--disabled_hooks=com.code_intelligence.jazzer.sanitizers.ServerSideRequestForgery",
-                "-seed=" + Long.getLong("jfabric.fuzz.seed", 1),
+                "-seed=" + SEED,
                 "-timeout=60",
-                "-len_control=0",
-                "-max_len=512",
-                seconds == null ? "-runs=" + runs : "-max_total_time=" + seconds)
+                "-max_len=" + MOST_BYTES,
+                seconds == null ? "-runs=" + runs : "-max_total_time=" + seconds,
+                corpus.toString())
             .directory(findings.toFile())
             .redirectErrorStream(true)
             .start();
@@ -59,9 +79,8 @@ class FuzzTest {
     String end = String.join("\n", output.subList(Math.max(0, output.size() - 50), output.size()));
     assertThat(jazzer.waitFor()).as(end).isZero();
     assertThat(end).containsPattern("Done [1-9][0-9]{3,} runs");
-    System.out.println(
-        target.getSimpleName()
-            + ": "
-            + output.stream().filter(line -> line.contains("DONE")).toList());
+    String summary = output.stream().filter(line -> line.contains("DONE")).toList().toString();
+    assertThat(summary).as("the longest input").containsPattern(" lim: [0-9]{3} ");
+    System.out.println(target.getSimpleName() + ": " + summary);
   }
 }

@@ -227,7 +227,7 @@ public final class FrameFuzzer {
   }
 
   private void finish() {
-    link.context.onFailure(new IOException(CUT));
+    link.cut(CUT);
     read();
     String cause = events.read().orElseThrow().cause();
     assertTrue(

@@ -3,10 +3,11 @@ package org.jfabric.engine.endpoint;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
@@ -16,11 +17,14 @@ import org.jfabric.spi.OneSidedPath;
 final class ScriptedLink implements Link, BulkPath, OneSidedPath {
   private record Memory(int capacity) implements Registration {}
 
-  final LinkContext context;
-  boolean full;
+  volatile boolean full;
   int loans;
+  private final LinkContext context;
   private final ByteBuffer claimed = ByteBuffer.allocate(MIN_FRAME_BYTES);
-  private final Queue<Runnable> due = new ArrayDeque<>();
+
+  /** The control thread polls too, when a region with a lease is closed. */
+  private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
+
   private boolean sending;
   private boolean receiving;
   private int transfers;
@@ -31,6 +35,10 @@ final class ScriptedLink implements Link, BulkPath, OneSidedPath {
 
   void arrive(ByteBuffer frame) {
     due.add(() -> context.onFrame(frame, 0, frame.capacity()));
+  }
+
+  void cut(String cause) {
+    due.add(() -> context.onFailure(new IOException(cause)));
   }
 
   /** Has the next poll report whatever is under way. */

@@ -42,6 +42,9 @@ public final class Chaos implements AutoCloseable {
           "-XX:+UseSerialGC",
           "-XX:MaxDirectMemorySize=256m");
 
+  /** With fewer, the first touch of the links' memory would count as growth. */
+  private static final int WARM_OPERATIONS = 500;
+
   private static final long PRIVATE_SLACK_BYTES = 96 << 20;
   private static final long HEAP_SLACK_MIB = 24;
 
@@ -72,6 +75,11 @@ public final class Chaos implements AutoCloseable {
       process = new ProcessBuilder(command).redirectErrorStream(true).start();
       all.put(number, this);
       side.start(this::listen);
+      // It starts beside three busy members, which can take longer than a rule's patience.
+      long end = System.nanoTime() + side.millis(60_000, 60_000).toNanos();
+      while (answers.isEmpty() && System.nanoTime() - end < 0) {
+        side.idle(Duration.ofMillis(10));
+      }
       address = answer();
     }
 
@@ -139,6 +147,9 @@ public final class Chaos implements AutoCloseable {
       seats.add(introduced(new Launch(seat)));
     }
     Member.Report before = disturbFor(time.dividedBy(4));
+    for (int more = 0; more < 3 && before.succeeded() < WARM_OPERATIONS / side.slowdown(); more++) {
+      before = disturbFor(time.dividedBy(4));
+    }
     Member.Report after = disturbFor(time.multipliedBy(3).dividedBy(4));
     String summary =
         "Seed "

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -15,10 +16,10 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jfabric.api.Access;
@@ -165,19 +166,20 @@ final class ConnectionRules {
             new byte[0],
             "GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8),
             new byte[] {0, 24},
-            new byte[100],
-            otherVersion);
+            new byte[100]);
     return Script.pair(
         side -> {
           Node node = side.link();
           Address target = Address.parse(side.hear());
           for (byte[] opening : openings) {
-            String answer = knock(target, opening);
-            assertTrue(
-                !Arrays.equals(opening, otherVersion) || answer.contains("wire version"),
-                "A peer of another version was told: " + answer);
+            knock(target, opening);
             node.greet();
           }
+          // This one is owed an answer, so it must not race with the short timeout.
+          String answer = knock(node.peer.address(), otherVersion);
+          assertTrue(
+              answer.contains("wire version"), "A peer of another version was told: " + answer);
+          node.greet();
         },
         side -> {
           Node node = side.link();
@@ -187,13 +189,17 @@ final class ConnectionRules {
                   side.options().with(EndpointOptions.HANDSHAKE_TIMEOUT, side.millis(300, 5000)));
           side.tell(guarded.address());
           openings.forEach(opening -> node.greet());
+          node.greet();
+          LongSupplier counted =
+              () -> guarded.rejectedConnections() + node.endpoint.rejectedConnections();
           side.until(
-              () -> guarded.rejectedConnections() == openings.size(),
-              () -> guarded.rejectedConnections() + " strangers were counted");
+              () -> counted.getAsLong() == openings.size() + 1,
+              () -> counted.getAsLong() + " strangers were counted");
         });
   }
 
   /** Connects, sends the bytes, and returns what comes until the connection is dropped. */
+  @CanIgnoreReturnValue
   private static String knock(Address target, byte[] opening) throws IOException {
     ByteArrayOutputStream answer = new ByteArrayOutputStream();
     try (Socket socket = new Socket(target.host(), target.port())) {

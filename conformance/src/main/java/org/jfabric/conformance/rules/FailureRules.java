@@ -120,10 +120,10 @@ final class FailureRules {
           node.ends(node.receive(node.domain.allocate(8), 8, 1), Status.PEER_FAILED);
         },
         side -> {
-          Node node = side.link();
+          Node node = side.link(side.manual());
           side.meet();
           MemoryRegion region = node.filled(120, 0);
-          // Posted together, since a link need not hold twenty that left one by one.
+          // With no poll between them, since a link need not hold twenty that left one by one.
           node.ok(
               IntStream.range(0, 20)
                   .mapToObj(
@@ -196,8 +196,8 @@ final class FailureRules {
               Optional<Event> event = Optional.empty();
               while (event.isEmpty() || writer.isAlive()) {
                 checkWithin(cutAt, timeout.multipliedBy(side.slowdown()));
-                event = event.or(events::read);
                 side.idle(Duration.ofMillis(10));
+                event = event.or(events::read);
               }
               assertEquals(Status.PEER_FAILED, event.get().status());
             })

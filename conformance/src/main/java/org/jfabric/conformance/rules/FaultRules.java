@@ -119,6 +119,7 @@ final class FaultRules {
                 side.join(
                     Faults.seeded(seed).withCuts(side.isNear() ? 0.02 : 0).wrap(side.provider()),
                     side.options())) {
+              side.meet(); // An address that is inserted after the cut would get a new link.
               MemoryRegion region = node.domain.allocate(100_000);
               Status status = Status.OK;
               for (int i = 0; status == Status.OK; i++) {

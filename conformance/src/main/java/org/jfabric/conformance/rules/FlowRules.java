@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -96,8 +97,22 @@ final class FlowRules {
     }
   }
 
+  /** Goes by the count, since a peer that stalls for a while brings refusals too. */
   @CanIgnoreReturnValue
-  static List<Long> exhaustCredit(Node node, MemoryRegion region) {
+  static List<Long> exhaustCredit(Side side, Node node) {
+    MemoryRegion region = node.domain.allocate(8);
+    List<Long> sends = new ArrayList<>();
+    side.until(
+        () -> {
+          sends.addAll(sendUntilRefused(node, region));
+          return sends.size() > ENVELOPES;
+        },
+        () -> "Only " + sends.size() + " sends were accepted, of a limit of " + ENVELOPES);
+    return sends;
+  }
+
+  @CanIgnoreReturnValue
+  private static List<Long> sendUntilRefused(Node node, MemoryRegion region) {
     return node.postUntilRefused(
         MOST,
         (i, context) -> node.endpoint.sendTagged(node.peer, region, 0, region.size(), 1, context));
@@ -111,7 +126,7 @@ final class FlowRules {
           MemoryRegion region = node.filled(100_000, 1);
           side.meet();
           side.stopOther();
-          exhaustCredit(node, region);
+          sendUntilRefused(node, region);
           node.postUntilRefused(
               100, (i, context) -> node.endpoint.receive(node.peer, region, 0, 8, context));
           Node healthy = side.open();
@@ -152,7 +167,7 @@ final class FlowRules {
         side -> {
           Node node = side.link();
           RemoteKey key = side.hearKey();
-          List<Long> sends = exhaustCredit(node, node.domain.allocate(8));
+          List<Long> sends = exhaustCredit(side, node);
           MemoryRegion back = node.domain.allocate(1 << 20);
           node.ok(node.write(node.filled(1 << 20, 5), 1 << 20, key, 0));
           node.ok(node.read(back, 1 << 20, key, 0));

@@ -286,6 +286,7 @@ final class LifetimeRules {
                 .forEach(
                     i -> {
                       regions.get(i).close();
+                      regions.get(i).released().join(); // Until then a lease still reads it.
                       side.tell(i);
                     });
           }

@@ -95,7 +95,7 @@ final class LimitRules {
           node.sendPattern(8, 2, 2);
           node.ok(sends);
           side.meet();
-          FlowRules.exhaustCredit(node, node.domain.allocate(8));
+          FlowRules.exhaustCredit(side, node);
           side.meet();
           node.sendPattern(8, 3, 3);
         },

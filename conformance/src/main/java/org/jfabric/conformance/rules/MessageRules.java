@@ -432,6 +432,7 @@ final class MessageRules {
           node.ends(unmatched, Status.CANCELLED);
           assertFalse(node.endpoint.abort(unmatched));
           node.greet();
+          side.meet(); // The abort would drop a greeting that is still on its way.
           long bystander = node.receive(region, 8, 1);
           long offered = node.send(region, 1 << 20, 1);
           node.staysOutstanding(offered);
@@ -445,6 +446,7 @@ final class MessageRules {
         side -> {
           Node node = side.link();
           node.greet();
+          side.meet();
           node.ends(node.receive(node.domain.allocate(8), 8, 2), Status.PEER_FAILED);
         });
   }

@@ -15,8 +15,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
@@ -105,21 +107,30 @@ final class QueueRules {
         side -> {
           Node node = side.link();
           side.meet();
-          Completions batch = new Completions(1);
-          for (long micros : new long[] {1, 300, 1500, 20_000, 1_000_000}) {
-            long cpu = Usage.cpuNanos();
-            long start = System.nanoTime();
-            assertEquals(0, node.queue.read(batch, Duration.ofNanos(micros * 1000)));
-            long waited = System.nanoTime() - start;
-            assertTrue(
-                waited >= micros * 1000,
-                "A read with a timeout of " + micros + " us returned after " + waited + " ns");
-            long used = Usage.cpuNanos() - cpu;
-            assertTrue(
-                micros < 1_000_000 || used < waited / 100 * side.slowdown(),
-                "An idle endpoint used " + used / 1000 + " us of processor time in a second");
-          }
+          LongStream.of(1, 300, 1500, 20_000).forEach(micros -> readNothing(node, micros));
+          // A host's pause can be charged to a guest's thread, but a spin shows in every second.
+          AtomicLong used = new AtomicLong();
+          side.until(
+              () -> {
+                long before = Usage.cpuNanos();
+                readNothing(node, 1_000_000);
+                used.set(Usage.cpuNanos() - before);
+                return used.get() < side.millis(10, 10).toNanos();
+              },
+              () ->
+                  "An idle endpoint used "
+                      + used.get() / 1000
+                      + " us of processor time in a second");
         });
+  }
+
+  private static void readNothing(Node node, long micros) {
+    long start = System.nanoTime();
+    assertEquals(0, node.queue.read(new Completions(1), Duration.ofNanos(micros * 1000)));
+    long waited = System.nanoTime() - start;
+    assertTrue(
+        waited >= micros * 1000,
+        () -> "A read with a timeout of " + micros + " us returned after " + waited + " ns");
   }
 
   @Rule("CQ-4")

@@ -97,12 +97,14 @@ public final class LinkPair implements AutoCloseable {
   /** Runs both ends until nothing has moved for a while. */
   public void settle() throws IOException {
     long quietSince = System.nanoTime();
-    while (System.nanoTime() - quietSince < Side.A_WHILE.toNanos()) {
+    long passBegan;
+    do {
+      passBegan = System.nanoTime(); // Time in which this thread did not run is not quiet.
       for (LinkEnd end : ends()) {
         boolean flushed = end.link().flush();
         quietSince = end.poll() || !flushed ? System.nanoTime() : quietSince;
       }
-    }
+    } while (passBegan - quietSince < Side.A_WHILE.toNanos());
   }
 
   /** Commits a frame that starts with its number, if there is room. */

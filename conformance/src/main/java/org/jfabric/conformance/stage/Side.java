@@ -108,6 +108,7 @@ public final class Side {
     return EndpointOptions.defaults()
         .with(EndpointOptions.HOST, host)
         .with(EndpointOptions.LINGER, millis(500, 5000))
+        .with(EndpointOptions.RELEASE_TIMEOUT, millis(5000, 5000))
         .with(EndpointOptions.HANDSHAKE_TIMEOUT, millis(10_000, 10_000))
         .with(EndpointOptions.CONNECT_TIMEOUT, millis(30_000, 30_000));
   }

@@ -30,9 +30,9 @@ class AllocationTest {
                     .param("provider", provider)
                     .addProfiler(GCProfiler.class)
                     .forks(0)
-                    .warmupIterations(2)
+                    .warmupIterations(1)
                     .warmupTime(TimeValue.milliseconds(300))
-                    .measurementIterations(1)
+                    .measurementIterations(2)
                     .measurementTime(TimeValue.milliseconds(600))
                     .shouldFailOnError(true)
                     .verbosity(VerboseMode.SILENT)
@@ -42,8 +42,13 @@ class AllocationTest {
         .hasSize(8)
         .allSatisfy(
             result ->
-                assertThat(result.getSecondaryResults().get("gc.alloc.rate.norm").getScore())
+                assertThat(leastBytes(result))
                     .as("bytes for each %s", result.getParams().id())
                     .isLessThan(NOISE_BYTES));
+  }
+
+  /** A stall spreads JMH's garbage over few operations, but ours would show in every iteration. */
+  private static double leastBytes(RunResult result) {
+    return result.getSecondaryResults().get("gc.alloc.rate.norm").getStatistics().getMin();
   }
 }

@@ -89,6 +89,9 @@ class StalledReceiverTest {
     while (target.getByte(0) == 0) {
       received.read(done);
     }
+    for (int i = 0; i < 16; i++) {
+      assertThat(sent.read(done)).isZero(); // Puts the rest of the piece into the kernel.
+    }
     target.close();
     target.released().join();
     pollBothUntilSent();

@@ -157,10 +157,15 @@ class SoftRoceChecks {
     try (TwoSides sides = new TwoSides(EndpointOptions.defaults())) {
       assertEquals(Status.OK, sides.finish(sides.client.flush(sides.peer, 1)));
       PostResult posted = sides.client.receive(sides.peer, sides.domain.allocate(8), 0, 8, 1);
+      Peer client = sides.server.addressVector().insert(sides.client.address());
+      PostResult opposite = sides.server.receive(client, sides.domain.allocate(8), 0, 8, 2);
       try {
         shell("ip link set roce0 down");
+        // The side that hears it from the device second may have heard it from the other before.
         assertEquals(Status.PEER_FAILED, sides.finish(posted));
-        assertThat(sides.done.message(0)).contains("rxe0 port 1 reports \"port error\"");
+        String first = sides.done.message(0);
+        assertEquals(Status.PEER_FAILED, sides.finish(opposite));
+        assertThat(first + sides.done.message(0)).contains("rxe0 port 1 reports \"port error\"");
         assertThatThrownBy(() -> Fabric.open("verbs"))
             .hasMessageContaining("no RDMA port can be used: rxe0 port 1: it is down");
       } finally {

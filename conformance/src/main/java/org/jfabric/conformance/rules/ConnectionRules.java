@@ -176,7 +176,7 @@ final class ConnectionRules {
             node.greet();
           }
           // This one is owed an answer, so it must not race with the short timeout.
-          String answer = knock(node.peer.address(), otherVersion);
+          String answer = knock(Address.parse(side.hear()), otherVersion);
           assertTrue(
               answer.contains("wire version"), "A peer of another version was told: " + answer);
           node.greet();
@@ -187,11 +187,13 @@ final class ConnectionRules {
               node.domain.openEndpoint(
                   node.queue,
                   side.options().with(EndpointOptions.HANDSHAKE_TIMEOUT, side.millis(300, 5000)));
+          Endpoint patient = node.domain.openEndpoint(node.queue, side.options());
           side.tell(guarded.address());
+          side.tell(patient.address());
           openings.forEach(opening -> node.greet());
           node.greet();
           LongSupplier counted =
-              () -> guarded.rejectedConnections() + node.endpoint.rejectedConnections();
+              () -> guarded.rejectedConnections() + patient.rejectedConnections();
           side.until(
               () -> counted.getAsLong() == openings.size() + 1,
               () -> counted.getAsLong() + " strangers were counted");

@@ -76,10 +76,7 @@ public final class Chaos implements AutoCloseable {
       all.put(number, this);
       side.start(this::listen);
       // It starts beside three busy members, which can take longer than a rule's patience.
-      long end = System.nanoTime() + side.millis(60_000, 60_000).toNanos();
-      while (answers.isEmpty() && System.nanoTime() - end < 0) {
-        side.idle(Duration.ofMillis(10));
-      }
+      side.idleUntil(() -> !answers.isEmpty(), side.millis(60_000, 60_000));
       address = answer();
     }
 

@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jfabric.api.Access;
@@ -192,11 +191,12 @@ final class ConnectionRules {
           side.tell(patient.address());
           openings.forEach(opening -> node.greet());
           node.greet();
-          LongSupplier counted =
-              () -> guarded.rejectedConnections() + patient.rejectedConnections();
           side.until(
-              () -> counted.getAsLong() == openings.size() + 1,
-              () -> counted.getAsLong() + " strangers were counted");
+              () -> guarded.rejectedConnections() == openings.size(),
+              () -> guarded.rejectedConnections() + " strangers were counted");
+          side.until(
+              () -> patient.rejectedConnections() == 1,
+              () -> "The peer of another version was not counted once");
         });
   }
 

@@ -104,7 +104,7 @@ final class FlowRules {
     List<Long> sends = new ArrayList<>();
     side.until(
         () -> {
-          sends.addAll(sendUntilRefused(node, region));
+          sends.addAll(sendUntilRefused(node, region, MOST - sends.size()));
           return sends.size() > ENVELOPES;
         },
         () -> "Only " + sends.size() + " sends were accepted, of a limit of " + ENVELOPES);
@@ -112,9 +112,9 @@ final class FlowRules {
   }
 
   @CanIgnoreReturnValue
-  private static List<Long> sendUntilRefused(Node node, MemoryRegion region) {
+  private static List<Long> sendUntilRefused(Node node, MemoryRegion region, int most) {
     return node.postUntilRefused(
-        MOST,
+        most,
         (i, context) -> node.endpoint.sendTagged(node.peer, region, 0, region.size(), 1, context));
   }
 
@@ -126,7 +126,7 @@ final class FlowRules {
           MemoryRegion region = node.filled(100_000, 1);
           side.meet();
           side.stopOther();
-          sendUntilRefused(node, region);
+          sendUntilRefused(node, region, MOST);
           node.postUntilRefused(
               100, (i, context) -> node.endpoint.receive(node.peer, region, 0, 8, context));
           Node healthy = side.open();

@@ -238,11 +238,20 @@ public final class Side {
 
   /** Waits for a condition that nothing announces, or fails with the complaint. */
   public void until(BooleanSupplier condition, Supplier<String> complaint) {
-    long end = System.nanoTime() + deadline().toNanos();
+    assertTrue(idleUntil(condition, deadline()), complaint);
+  }
+
+  /** Idles until the condition holds or the time is up, and returns whether it holds. */
+  @CanIgnoreReturnValue
+  public boolean idleUntil(BooleanSupplier condition, Duration time) {
+    long end = System.nanoTime() + time.toNanos();
     while (!condition.getAsBoolean()) {
-      assertTrue(System.nanoTime() - end < 0, complaint);
+      if (System.nanoTime() - end >= 0) {
+        return false;
+      }
       idle(Duration.ofMillis(1));
     }
+    return true;
   }
 
   /** Runs a task on a new thread. Its failure fails the rule at once. */

@@ -288,6 +288,32 @@
         </plugins>
       </build>
     </profile>
+    <!-- Leaves out the long runs, and all but a few of the kit's rules. -->
+    <profile>
+      <id>quick</id>
+      <properties>
+        <jfabric.rule>LINK-1,LINK-7,BULK-1,MSG-1,RMA-1,CQ-4,FAIL-1,HOST-1</jfabric.rule>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>**/AllocationTest</exclude>
+                <exclude>**/FuzzTest</exclude>
+                <exclude>**/KitTest</exclude>
+                <exclude>**/PluginTest</exclude>
+                <exclude>**/TwoHostsTest</exclude>
+              </excludes>
+              <systemPropertyVariables>
+                <jfabric.rule>${jfabric.rule}</jfabric.rule>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- What a published library comes with. -->
     <profile>
       <id>release</id>

@@ -28,6 +28,7 @@ final class Run implements AutoCloseable {
     command.addAll(
         List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "--enable-native-access=ALL-UNNAMED", // As both jfabric scripts pass it.
             "-cp",
             System.getProperty("java.class.path"),
             Main.class.getName()));

@@ -15,7 +15,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -37,6 +36,10 @@ import org.jfabric.conformance.stage.Usage;
 /** Reading a completion queue. */
 final class QueueRules {
   private static final Duration FOREVER = Duration.ofDays(1);
+  private static final int QUIET_SECONDS = 4;
+
+  /** A host's pause can be charged to a guest's thread. */
+  private static final int FORGIVEN_SECONDS = 1;
 
   private QueueRules() {}
 
@@ -108,19 +111,24 @@ final class QueueRules {
           Node node = side.link();
           side.meet();
           LongStream.of(1, 300, 1500, 20_000).forEach(micros -> readNothing(node, micros));
-          // A host's pause can be charged to a guest's thread, but a spin shows in every second.
-          AtomicLong used = new AtomicLong();
-          side.until(
-              () -> {
-                long before = Usage.cpuNanos();
-                readNothing(node, 1_000_000);
-                used.set(Usage.cpuNanos() - before);
-                return used.get() < side.millis(10, 10).toNanos();
-              },
-              () ->
-                  "An idle endpoint used "
-                      + used.get() / 1000
-                      + " us of processor time in a second");
+          long limit = side.millis(10, 10).toNanos();
+          List<Long> used = new ArrayList<>();
+          int busy = 0;
+          while (used.size() - busy < QUIET_SECONDS) {
+            long before = Usage.cpuNanos();
+            readNothing(node, 1_000_000);
+            long nanos = Usage.cpuNanos() - before;
+            used.add(nanos / 1000);
+            busy += nanos < limit ? 0 : 1;
+            assertTrue(
+                busy <= FORGIVEN_SECONDS,
+                () ->
+                    "An idle endpoint used "
+                        + used
+                        + " us of processor time in successive seconds");
+            side.pulse();
+          }
+          side.meet(); // Leaving makes work for the other side, which may still be measuring.
         });
   }
 

@@ -77,7 +77,7 @@ public final class Fabric {
     if (carriers.stream().noneMatch(carrier -> carrier.flaw().isEmpty())) {
       throw new FabricException(
           carriers.stream()
-              .map(carrier -> carrier.name + " is not usable: " + carrier.flaw() + ". ")
+              .map(carrier -> carrier.name() + " is not usable: " + carrier.flaw() + ". ")
               .collect(
                   Collectors.joining(
                       "",

@@ -69,6 +69,11 @@ final class Loopback implements AutoCloseable {
     expect(1, send(size, 1));
   }
 
+  /** Reads completions that are errors on purpose. */
+  void discard() {
+    queue.read(done);
+  }
+
   void drain() {
     while (due > 0) {
       due -= queue.read(done);

@@ -1,9 +1,14 @@
 package org.jfabric.benchmarks;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jfabric.api.AtomicOp;
 import org.jfabric.api.AtomicType;
+import org.jfabric.api.Operation;
+import org.jfabric.api.Peer;
+import org.jfabric.api.PostResult;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -36,6 +41,7 @@ public class OperationBenchmark {
   @Param({"shm", "tcp", "ucx", "shm+tcp+ucx"})
   public String provider;
 
+  private final Operation[] described = {new Operation(), new Operation(), new Operation()};
   private Loopbacks loopbacks;
 
   @Setup
@@ -101,6 +107,35 @@ public class OperationBenchmark {
     Loopback both = loopbacks.next();
     both.expect(1, both.client.read(both.toServer, both.pieces, both.key, 0));
     both.drain();
+  }
+
+  @Benchmark
+  public void describedMessage() {
+    Loopback both = loopbacks.next();
+    Operation post = described[0];
+    both.expect(1, both.server.post(post.receive(Peer.ANY).memory(both.remote, 0, 8).tag(1)));
+    both.expect(1, both.client.post(post.send(both.toServer).memory(both.local, 0, 8).tag(1)));
+    both.drain();
+  }
+
+  @Benchmark
+  public void batchOfPosts() {
+    Loopback both = loopbacks.next();
+    described[0].write(both.toServer, both.key, 0).memory(both.local, 0, 8).inject();
+    described[1].send(both.toServer).memory(both.pieces).tag(1).data(2).delivered();
+    described[2].flush(both.toServer);
+    both.expect(1, both.receive(Loopback.LARGE, 1));
+    checkState(both.client.post(described, 0, described.length) == described.length);
+    both.expect(2, PostResult.ACCEPTED);
+    both.drain();
+  }
+
+  @Benchmark
+  public void cancelledReceive() {
+    Loopback both = loopbacks.next();
+    both.receive(8, 1).orThrow();
+    both.server.cancel(0);
+    both.discard();
   }
 
   @Benchmark

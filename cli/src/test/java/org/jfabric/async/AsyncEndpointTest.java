@@ -18,14 +18,22 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.jfabric.Fabric;
 import org.jfabric.api.Access;
 import org.jfabric.api.AtomicOp;
 import org.jfabric.api.AtomicType;
+import org.jfabric.api.CompletionQueue;
+import org.jfabric.api.Completions;
+import org.jfabric.api.Domain;
+import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Operation;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
+import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +72,50 @@ class AsyncEndpointTest {
       assertThat(List.of(message.source(), message.tag(), send.await().length()))
           .containsExactly(toClient, (long) length, (long) length);
     }
+  }
+
+  @Test
+  void aReceiveThatFindsNoRoomAfterARetractionStillTimesOut() throws Exception {
+    try (AsyncEndpoint narrow =
+            AsyncEndpoint.open(
+                EndpointOptions.defaults().with(EndpointOptions.POSTED_RECEIVES, 1));
+        Domain domain = Fabric.open()) {
+      CompletionQueue queue = domain.openCompletionQueue();
+      Endpoint sender =
+          domain.openEndpoint(
+              queue, EndpointOptions.defaults().with(EndpointOptions.AUTOMATIC_PROGRESS, false));
+      Peer peer = sender.addressVector().insert(narrow.address());
+      Pending<Message> retracted = narrow.receive();
+      sender.send(peer, domain.allocate(32 << 20), 0, 32 << 20, 1).orThrow();
+      Completions done = new Completions(1);
+      while (sender.statistics().messagesSent() == 0) {
+        queue.read(done);
+      }
+      while (!narrow.endpoint().dump().contains("the peer to send the rest")) {
+        LockSupport.parkNanos(1_000_000);
+      }
+      Pending<Message> other = narrow.receive();
+      sender.abort(1);
+      while (narrow.endpoint().statistics().refusals().get(PostResult.RECEIVE_QUEUE_FULL) == 0) {
+        queue.read(done);
+      }
+      assertThatThrownBy(() -> retracted.await(Duration.ZERO)).isInstanceOf(TimeoutException.class);
+      assertThat(other).isNotDone();
+    }
+  }
+
+  @Test
+  void aSubmittedPostWithoutItsContextFailsItsOwnFutureAndNoOther() {
+    Pending<Message> other = client.receive();
+    for (long wrong = 0; wrong < 3; wrong++) {
+      Operation flush = new Operation().flush(toServer).context(wrong);
+      Pending<Outcome> future = client.submit((endpoint, context) -> endpoint.post(flush));
+      client.flush(toServer).join();
+      assertThatThrownBy(() -> future.await(Duration.ZERO))
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContaining("context");
+    }
+    assertThat(other).isNotDone();
   }
 
   @Test

@@ -2,9 +2,7 @@ package org.jfabric.conformance;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -15,6 +13,7 @@ import java.util.UUID;
 import org.jfabric.api.Capability;
 import org.jfabric.conformance.fault.ForwardingLink;
 import org.jfabric.conformance.fault.ForwardingProvider;
+import org.jfabric.conformance.stage.ForwardingContext;
 import org.jfabric.shm.ShmProvider;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
@@ -43,11 +42,12 @@ public final class BrokenProviders {
     }
   }
 
-  private static class Context implements LinkContext {
+  private static class Context extends ForwardingContext {
     final LinkContext inner;
     private int frames;
 
     Context(LinkContext inner) {
+      super(inner);
       this.inner = inner;
     }
 
@@ -63,46 +63,6 @@ public final class BrokenProviders {
 
     void deliver(ByteBuffer frame) {
       inner.onFrame(frame, 0, frame.capacity());
-    }
-
-    @Override
-    public void wakeUp() {
-      inner.wakeUp();
-    }
-
-    @Override
-    public boolean isDialer() {
-      return inner.isDialer();
-    }
-
-    @Override
-    public SocketChannel socket() {
-      return inner.socket();
-    }
-
-    @Override
-    public SelectionKey watch(SelectableChannel channel) throws IOException {
-      return inner.watch(channel);
-    }
-
-    @Override
-    public void onBulkSent() {
-      inner.onBulkSent();
-    }
-
-    @Override
-    public void onBulkReceived() {
-      inner.onBulkReceived();
-    }
-
-    @Override
-    public void onTransferDone() {
-      inner.onTransferDone();
-    }
-
-    @Override
-    public void onFailure(IOException cause) {
-      inner.onFailure(cause);
     }
   }
 
@@ -354,6 +314,45 @@ public final class BrokenProviders {
         public void receive(Registration memory, int offset, int length) throws IOException {
           super.receive(memory, offset, length);
           context.onBulkReceived();
+        }
+      };
+    }
+  }
+
+  public static final class KeepsReading extends Broken {
+
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new ForwardingLink(transport.openLink(context)) {
+        @Override
+        public boolean redirectSend(Registration copy, int offset) {
+          return true;
+        }
+      };
+    }
+  }
+
+  public static final class KeepsWriting extends Broken {
+
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new ForwardingLink(transport.openLink(context)) {
+        @Override
+        public boolean redirectReceive(Registration copy, int offset) {
+          return true;
+        }
+      };
+    }
+  }
+
+  public static final class DeniesRedirect extends Broken {
+
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      return new ForwardingLink(transport.openLink(context)) {
+        @Override
+        public boolean redirectReceive(Registration copy, int offset) throws IOException {
+          return !super.redirectReceive(copy, offset);
         }
       };
     }

@@ -34,6 +34,10 @@ class KitTest {
     "sends-early, BULK-2, bulk send early",
     "receives-early, BULK-3, bulk receive early",
     "hides-bulk, BULK-5, took the bulk path",
+    "keeps-reading, BULK-6, read from the wrong memory",
+    "keeps-writing, BULK-6, wrote to memory that it no longer had",
+    "denies-redirect, BULK-6, wrote to memory that it no longer had",
+    "never-rests, CQ-3, of processor time",
     "writes-early, LEASE-1, write of 1 bytes early",
     "writes-after-deregistration, LEASE-4, after it was taken back",
     "denies-bulk, BULK-1, does not declare"
@@ -43,6 +47,16 @@ class KitTest {
       Result result = kit.run(rule);
       assertThat(result.outcome()).isEqualTo(Result.Outcome.FAILED);
       assertThat(result.reason()).contains(words);
+    }
+  }
+
+  /** The rule also passes a link that refuses every redirect. */
+  @Test
+  void tcpRedirectsBothWays() {
+    try (Kit kit = kit("tcp")) {
+      Result result = kit.run("BULK-6");
+      assertThat(result.outcome()).as(result.reason()).isEqualTo(Result.Outcome.PASSED);
+      assertThat(result.details()).containsPattern("[1-9]\\d* sends and [1-9]\\d* receives");
     }
   }
 

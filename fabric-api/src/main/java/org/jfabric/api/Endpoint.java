@@ -47,6 +47,20 @@ public interface Endpoint extends AutoCloseable {
   /** Returns what is outstanding and what it waits for, peer by peer, as text for people. */
   String dump();
 
+  /**
+   * Posts whatever a description says. The methods below are short forms of this one.
+   *
+   * @throws IllegalArgumentException if the description's parts do not go together
+   */
+  PostResult post(Operation operation);
+
+  /**
+   * Posts {@code count} operations in order, from an index on, until one is refused. Returns how
+   * many were accepted; posting the next one alone tells what is full. They take the lock once and
+   * leave together. If any of them is misuse, the call throws and none is posted.
+   */
+  int post(Operation[] operations, int index, int count);
+
   /** Sends a message. Its completion means that the buffer is free, not that it has arrived. */
   PostResult send(Peer to, MemoryRegion region, long offset, long length, long context);
 
@@ -284,9 +298,17 @@ public interface Endpoint extends AutoCloseable {
   boolean cancel(long context);
 
   /**
-   * Ends every operation with this context now, so that its memory is the caller's when this
-   * returns. One that has started cannot be stopped alone: its peer's link is dropped, and all that
-   * is bound to that peer completes as cancelled. Returns whether there was any.
+   * Ends every operation with this context, and no other. When this returns, each has completed and
+   * its memory is the caller's. Returns whether there was any.
+   *
+   * <p>Each completes as {@link Status#CANCELLED}, as {@link Status#IN_DOUBT} if it may still take
+   * effect, or with its usual outcome if it was too far along. The message that an aborted receive
+   * had matched goes back among the unmatched ones, in its place.
+   *
+   * <p>If a device holds the memory, this waits for it, up to {@link
+   * EndpointOptions#ABORT_TIMEOUT}. Only after that is the peer's link dropped. It also waits for a
+   * receive that has to keep its message: if the heap is full, or if the message has had to start
+   * again twice and is arriving.
    */
   @CanIgnoreReturnValue
   boolean abort(long context);

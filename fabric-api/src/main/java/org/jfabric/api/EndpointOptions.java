@@ -69,6 +69,11 @@ public final class EndpointOptions {
           "release-timeout",
           Duration.ofSeconds(5),
           "how long a stalled peer may hold a closed region before it loses its link");
+  public static final Option<Duration> ABORT_TIMEOUT =
+      Option.ofDuration(
+          "abort-timeout",
+          Duration.ofSeconds(1),
+          "how long an abort waits for a device to let go of its memory before it drops the link");
   public static final Option<Integer> PENDING_OPERATIONS =
       Option.ofInt(
           "pending-operations",
@@ -167,6 +172,7 @@ public final class EndpointOptions {
         SILENCE_TIMEOUT,
         LINGER,
         RELEASE_TIMEOUT,
+        ABORT_TIMEOUT,
         PENDING_OPERATIONS,
         POSTED_RECEIVES,
         UNREAD_COMPLETIONS,
@@ -203,7 +209,7 @@ public final class EndpointOptions {
   /**
    * Returns the option's value. If none was set here, that of {@code shm.ring-bytes} comes from the
    * system property {@code jfabric.shm.ring-bytes}, the variable {@code JFABRIC_SHM_RING_BYTES} or
-   * its default.
+   * its default. An endpoint reads its own options and its providers' once, when it is opened.
    *
    * @throws IllegalArgumentException if the property or the variable has no valid value
    */

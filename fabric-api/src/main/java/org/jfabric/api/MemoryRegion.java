@@ -116,7 +116,8 @@ public interface MemoryRegion extends AutoCloseable {
 
   /**
    * Returns a future that completes once the region is closed and nothing can touch its memory any
-   * more. Only then may the owner of wrapped memory free or reuse it.
+   * more. Only then may the owner of wrapped memory free or reuse it. Each call returns a future of
+   * its own, so a timeout or a cancellation ends only that caller's wait.
    */
   CompletableFuture<Void> released();
 

@@ -133,10 +133,11 @@ public final class Option<T> {
     return value.get();
   }
 
+  /** The default always passes, since one outside the limits can stand for "not set". */
   T checked(Object value) {
     T typed = type.cast(requireNonNull(value, name));
     checkArgument(
-        allowed.test(typed),
+        allowed.test(typed) || typed.equals(defaultValue),
         "The option %s cannot be %s. Give a value %s.",
         name,
         value,

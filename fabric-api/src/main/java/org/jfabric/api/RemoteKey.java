@@ -6,11 +6,10 @@ import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.Serial;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
+import org.jfabric.format.KeyFields;
 import org.jfabric.format.KeyFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +25,14 @@ public final class RemoteKey implements Serializable {
   @Serial private static final long serialVersionUID = 1;
   private static final String PREFIX = "key:";
 
-  private final transient long[] words = new long[BYTES / Long.BYTES];
+  private final transient byte[] bytes;
+
+  /** The engine reads this field by its name. */
+  private final transient KeyFields fields;
 
   private RemoteKey(byte[] bytes) {
-    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(words);
+    this.bytes = bytes;
+    fields = KeyFormat.decode(bytes);
   }
 
   /**
@@ -83,34 +86,33 @@ public final class RemoteKey implements Serializable {
 
   /** Returns the bytes that {@link #fromBytes} reads. */
   public byte[] toBytes() {
-    ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    bytes.asLongBuffer().put(words);
-    return bytes.array();
-  }
-
-  /** Returns one of the five little-endian words of {@link #toBytes}, without making garbage. */
-  public long word(int index) {
-    return words[index];
+    return bytes.clone();
   }
 
   /** Returns the size of the region in bytes. */
   public long size() {
-    return words[KeyFormat.SIZE_WORD];
+    return fields.size();
   }
 
   /** Returns whether the region has the right. */
   public boolean allows(Access access) {
-    return (KeyFormat.rights(words[0]) & 1 << access.ordinal()) != 0;
+    int bit =
+        switch (access) {
+          case REMOTE_READ -> KeyFormat.MAY_READ;
+          case REMOTE_WRITE -> KeyFormat.MAY_WRITE;
+          case REMOTE_ATOMIC -> KeyFormat.MAY_UPDATE;
+        };
+    return (fields.rights() & bit) != 0;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof RemoteKey that && Arrays.equals(words, that.words);
+    return other instanceof RemoteKey that && Arrays.equals(bytes, that.bytes);
   }
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(words);
+    return Arrays.hashCode(bytes);
   }
 
   /** Returns the text that {@link #parse} reads. */

@@ -5,7 +5,7 @@ public enum Status {
   OK,
   /** The message was longer than the buffer, which holds its start. The length is the true one. */
   TRUNCATED,
-  /** Ended by a cancel, by removing the peer, or by closing the endpoint. */
+  /** Ended by a cancel or an abort, by removing the peer, or by closing the endpoint. */
   CANCELLED,
   /** No link to the peer could be made. */
   UNREACHABLE,
@@ -26,5 +26,12 @@ public enum Status {
   /** The key's region lacks the {@link Access} right. */
   ACCESS_DENIED,
   /** An atomic's address is not a multiple of its size. */
-  MISALIGNED
+  MISALIGNED,
+  /** The receive had matched a message whose send was then aborted. The buffer may hold a part. */
+  RETRACTED,
+  /**
+   * It was aborted after it had left, and may still take effect: a write in whole or in part, an
+   * atomic, or a send of which every byte had left.
+   */
+  IN_DOUBT
 }

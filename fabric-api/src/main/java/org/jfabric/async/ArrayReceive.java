@@ -3,29 +3,42 @@ package org.jfabric.async;
 import static java.util.Objects.requireNonNull;
 
 import org.jfabric.api.Completions;
+import org.jfabric.api.Endpoint;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
+import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
 import org.jspecify.annotations.Nullable;
 
 /** The future of a message of unknown length: it claims one, and then receives it. */
 final class ArrayReceive extends Pending<Message> {
   private final Staging staging;
+  private final Peer from;
+  private final Post claim;
   private @Nullable MemoryRegion buffer;
 
   /** Why the claimed message is being discarded. */
   private @Nullable RuntimeException refusal;
 
-  ArrayReceive(Dispatcher dispatcher, Staging staging) {
+  ArrayReceive(Dispatcher dispatcher, Staging staging, Peer from, Post claim) {
     super(dispatcher);
+    this.from = from;
+    this.claim = claim;
     this.staging = staging;
   }
 
   @Override
   void onCompletion(Completions batch, int index) {
-    if (refusal != null) {
+    if (batch.status(index) == Status.RETRACTED && from == Peer.ANY) {
+      // One sender's timeout is nothing to a receive that takes anybody's message.
+      release();
+      refusal = null;
+      dispatcher.postFromReader(this, this::claimAgain);
+      return;
+    }
+    if (refusal != null && batch.status(index) != Status.CANCELLED) {
       fail(refusal);
       return;
     }
@@ -41,7 +54,16 @@ final class ArrayReceive extends Pending<Message> {
     }
   }
 
-  private void receive(long claim, long length, Peer source) {
+  /** While this is refused there is no operation to abort, so it looks for a withdrawal itself. */
+  private PostResult claimAgain(Endpoint endpoint, long ownContext) {
+    if (!isWithdrawing()) {
+      return claim.post(endpoint, ownContext);
+    }
+    fail(new OperationException(Status.CANCELLED, "The operation was cancelled."));
+    return PostResult.ACCEPTED;
+  }
+
+  private void receive(long number, long length, Peer source) {
     MemoryRegion region;
     try {
       if (length > AsyncEndpoint.MAX_ARRAY_BYTES) {
@@ -62,13 +84,15 @@ final class ArrayReceive extends Pending<Message> {
     }
     MemoryRegion into = region;
     dispatcher.postFromReader(
-        this, (endpoint, context) -> endpoint.receiveClaimed(claim, into, 0, into.size(), context));
+        this,
+        (endpoint, context) -> endpoint.receiveClaimed(number, into, 0, into.size(), context));
   }
 
   @Override
   void release() {
     if (buffer != null) {
       staging.give(buffer);
+      buffer = null;
     }
   }
 }

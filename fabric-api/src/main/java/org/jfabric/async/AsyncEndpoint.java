@@ -128,18 +128,17 @@ public final class AsyncEndpoint implements AutoCloseable {
 
   /** Receives an untagged message of any length. */
   public Pending<Message> receive(Peer from) {
-    return dispatcher.submit(
-        new ArrayReceive(dispatcher, staging),
-        (endpoint, context) -> endpoint.claim(from, context),
-        patience);
+    return receiveArray(from, (endpoint, context) -> endpoint.claim(from, context));
   }
 
   /** Receives a tagged message of any length. */
   public Pending<Message> receiveTagged(Peer from, long tag, long ignoreMask) {
-    return dispatcher.submit(
-        new ArrayReceive(dispatcher, staging),
-        (endpoint, context) -> endpoint.claimTagged(from, tag, ignoreMask, context),
-        patience);
+    return receiveArray(
+        from, (endpoint, context) -> endpoint.claimTagged(from, tag, ignoreMask, context));
+  }
+
+  private Pending<Message> receiveArray(Peer from, Post claim) {
+    return dispatcher.submit(new ArrayReceive(dispatcher, staging, from, claim), claim, patience);
   }
 
   /** As {@link Endpoint#send}. */

@@ -4,7 +4,10 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,6 +31,9 @@ final class Dispatcher {
   /** The most futures that can be outstanding. A context's low bits are its place in the table. */
   static final int CAPACITY = 1 << 16;
 
+  /** Far from the small numbers that a post may use by mistake. */
+  private static final long FIRST_CONTEXT = 1L << 48;
+
   private static final long HELP_NANOS = 100_000;
   private static final int POLLS_PER_LOOK = 16;
   private static final long TICK_NANOS = 1_000_000;
@@ -40,7 +46,7 @@ final class Dispatcher {
   private final Completions batch = new Completions(64);
   private final AtomicReferenceArray<@Nullable Pending<?>> table =
       new AtomicReferenceArray<>(CAPACITY);
-  private final AtomicLong lastContext = new AtomicLong();
+  private final AtomicLong lastContext = new AtomicLong(FIRST_CONTEXT);
   private final AtomicBoolean reading = new AtomicBoolean();
   private final Thread thread = new Thread(this::run, "jfabric-async");
 
@@ -49,6 +55,12 @@ final class Dispatcher {
 
   /** Whether waiting threads have done the reading since the last tick, and none has given up. */
   private volatile boolean helped;
+
+  /**
+   * Futures that an abort found no operation for. Their completions are in the queue, or never
+   * come.
+   */
+  private final Set<Pending<?>> unaccounted = ConcurrentHashMap.newKeySet();
 
   private int dispatched;
   private @Nullable Pending<?> ended;
@@ -204,8 +216,11 @@ final class Dispatcher {
 
   /** Aborts the future's operation, and waits a little for its completion. */
   void abort(Pending<?> future) {
-    if (!notifications.withdraw(future)) {
-      endpoint.abort(future.context);
+    if (!notifications.withdraw(future)
+        && !endpoint.abort(future.context)
+        && future instanceof OneCompletion
+        && unaccounted.add(future)) {
+      queue.signal();
     }
     if (!readOnce() && !future.hasEnded()) {
       LockSupport.parkNanos(this, RETRY_NANOS);
@@ -235,9 +250,11 @@ final class Dispatcher {
 
   /** Reads a batch, unless an error has left part of one, and hands it out. */
   private void read(@Nullable Duration patience) {
+    List<Pending<?>> due = List.of();
     if (dispatched == batch.size()) {
       dispatched = 0;
-      if (patience == null) {
+      due = unaccounted.isEmpty() ? due : List.copyOf(unaccounted);
+      if (patience == null || !due.isEmpty()) {
         queue.read(batch);
       } else {
         queue.read(batch, patience);
@@ -248,6 +265,25 @@ final class Dispatcher {
     }
     for (int left = deferred.size(); left > 0; left--) {
       deferred.remove().run();
+    }
+    if (!due.isEmpty()) {
+      account(due);
+    }
+  }
+
+  /** Fails the futures that are still without a completion although the queue has been emptied. */
+  private void account(List<Pending<?>> due) {
+    for (Pending<?> future : due) {
+      if (!future.hasEnded() && batch.size() < batch.capacity()) {
+        future.fail(
+            new IllegalStateException(
+                "No completion has this future's context. Give a submitted post the context that it"
+                    + " is called with, and submit no inject."));
+        collect(future);
+      }
+      if (future.hasEnded()) {
+        unaccounted.remove(future);
+      }
     }
   }
 

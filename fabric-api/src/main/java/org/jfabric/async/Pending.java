@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -23,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>However it completes, the operation is over by then and its buffer is the caller's again. So
  * {@link #cancel}, {@link #orTimeout} and any other completion from outside first {@link
- * org.jfabric.api.Endpoint#abort} the operation, which drops the peer's link if it has started.
- * They lose to an operation that has already ended.
+ * org.jfabric.api.Endpoint#abort} the operation, which harms no other. They lose to an operation
+ * that has already ended, or that is too far along to stop.
  */
 public abstract class Pending<T> extends CompletableFuture<T> {
   private static final int NOBODY = 0;
@@ -85,8 +86,8 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     try {
       get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
     } catch (TimeoutException e) {
-      TimeoutException late = late(timeout.toMillis());
-      if (completeExceptionally(late)) {
+      TimeoutException late = timeOut(TimeUnit.NANOSECONDS.convert(timeout));
+      if (late != null) {
         throw late;
       }
     } catch (InterruptedException e) {
@@ -97,9 +98,28 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     return await();
   }
 
-  private static TimeoutException late(long millis) {
-    return new TimeoutException(
-        "The operation did not end within " + millis + " ms, and was aborted.");
+  /**
+   * Returns whether it was aborted after it had left, and may still take effect: {@link
+   * Status#IN_DOUBT}.
+   */
+  public final boolean isInDoubt() {
+    return ended && failedWith(Status.IN_DOUBT);
+  }
+
+  /** Aborts it, and returns the exception with which that has completed it, if it has. */
+  @CanIgnoreReturnValue
+  private @Nullable TimeoutException timeOut(long nanos) {
+    if (!withdraw()) {
+      return null;
+    }
+    TimeoutException late =
+        new TimeoutException(
+            "The operation did not end within "
+                + BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString()
+                + " ms. "
+                + requireNonNull(failure).getMessage());
+    late.initCause(failure);
+    return super.completeExceptionally(late) ? late : null;
   }
 
   private T result() {
@@ -162,7 +182,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   @Override
   @CanIgnoreReturnValue
   public final CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
-    return after(timeout, unit, () -> completeExceptionally(late(unit.toMillis(timeout))));
+    return after(timeout, unit, () -> timeOut(unit.toNanos(timeout)));
   }
 
   @Override
@@ -249,6 +269,10 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     return abandoned;
   }
 
+  final boolean isWithdrawing() {
+    return withdrawing;
+  }
+
   final boolean hasEnded() {
     return ended;
   }
@@ -280,11 +304,12 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   private void end() {
     dispatcher.forget(this);
     release();
-    abandoned =
-        withdrawing
-            && failure instanceof OperationException cause
-            && cause.status() == Status.CANCELLED;
+    abandoned = withdrawing && (failedWith(Status.CANCELLED) || failedWith(Status.IN_DOUBT));
     ended = true;
+  }
+
+  private boolean failedWith(Status status) {
+    return failure instanceof OperationException cause && cause.status() == status;
   }
 
   /** Completes the future of an operation that has ended, unless its withdrawer does. */

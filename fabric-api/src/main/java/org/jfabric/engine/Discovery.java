@@ -83,8 +83,8 @@ public final class Discovery {
       }
     }
     carriers.sort(
-        Comparator.comparing((Carrier carrier) -> carrier.reachesOtherHosts)
-            .thenComparing(carrier -> rankOf(carrier.provider), Comparator.reverseOrder()));
+        Comparator.comparing(Carrier::reachesOtherHosts)
+            .thenComparing(carrier -> rankOf(carrier.provider()), Comparator.reverseOrder()));
     return carriers;
   }
 
@@ -94,10 +94,10 @@ public final class Discovery {
         Carrier.AUTO,
         true,
         "",
-        carriers.stream().anyMatch(carrier -> carrier.reachesOtherHosts)
+        carriers.stream().anyMatch(Carrier::reachesOtherHosts)
             ? Sets.union(OF_THE_ENGINE, Set.of(Capability.REMOTE_HOSTS))
             : OF_THE_ENGINE,
-        carriers.stream().map(carrier -> carrier.name).toList(),
+        carriers.stream().map(Carrier::name).toList(),
         List.of());
   }
 

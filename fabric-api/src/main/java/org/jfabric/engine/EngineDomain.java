@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.jfabric.api.EventQueue;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.Info;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Option;
 import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.ControlLoop;
@@ -29,7 +31,10 @@ import org.jfabric.engine.connect.Listener;
 import org.jfabric.engine.connect.Secret;
 import org.jfabric.engine.endpoint.DomainParts;
 import org.jfabric.engine.endpoint.EngineEndpoint;
+import org.jfabric.engine.link.ScratchPool;
+import org.jfabric.engine.link.Transports;
 import org.jfabric.engine.memory.Regions;
+import org.jfabric.engine.op.Outcomes;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.ProgressThread;
 import org.jfabric.engine.progress.Reactor;
@@ -53,7 +58,7 @@ public final class EngineDomain implements Domain {
   public EngineDomain(List<Carrier> carriers, Info info) {
     this.carriers = carriers;
     this.info = info;
-    Misspellings.report(carriers.stream().map(carrier -> carrier.provider).toList());
+    Misspellings.report(carriers.stream().map(Carrier::provider).toList());
     Reactor reactor = null;
     try {
       reactor = new Reactor(lock);
@@ -75,7 +80,8 @@ public final class EngineDomain implements Domain {
                   waits,
                   cause -> endpoints.forEach(endpoint -> endpoint.failLinks(cause))),
               control,
-              regions);
+              regions,
+              new ScratchPool(reactor.mailbox()));
     } catch (IOException | OutOfMemoryError e) {
       if (reactor != null) {
         Closing.quietly(reactor::close);
@@ -130,32 +136,63 @@ public final class EngineDomain implements Domain {
 
   @Override
   public Endpoint openEndpoint(
-      CompletionQueue sends, CompletionQueue receives, EndpointOptions options) {
-    // A bad setting throws here, and not in the middle of some later handshake.
-    EndpointOptions.common().forEach(options::get);
-    carriers.forEach(carrier -> carrier.options.forEach(options::get));
+      CompletionQueue sends, CompletionQueue receives, EndpointOptions given) {
+    EndpointOptions options = resolve(given);
     Secret secret = Secret.find(options);
     Listener listener = Listener.bind(info.name(), options);
+    Transports transports =
+        new Transports(options, listener.boundAddress(), parts.reactor(), parts.scratch());
     try {
+      if (carriers.size() == 1) {
+        transports.open(
+            carriers.get(0)); // With nothing to fall back on, a failure is best known now.
+      }
       return whileOpen(
           () -> {
+            Outcomes outcomes =
+                new Outcomes(
+                    EngineQueue.of(sends, lock),
+                    EngineQueue.of(receives, lock),
+                    options.get(EndpointOptions.UNREAD_COMPLETIONS));
             EngineEndpoint endpoint =
                 EngineEndpoint.open(
                     parts,
                     carriers,
                     listener,
+                    transports,
                     secret,
                     options,
-                    EngineQueue.of(sends, lock),
-                    EngineQueue.of(receives, lock),
+                    outcomes,
                     endpoints::remove);
             endpoints.add(endpoint);
             return endpoint;
           });
+    } catch (IOException e) {
+      listener.close();
+      throw new FabricException(e.getMessage() + ".", e);
     } catch (RuntimeException | Error e) {
       listener.close();
+      transports.close();
       throw e;
     }
+  }
+
+  /**
+   * Sets every option to the value that it has now. So a bad setting throws here, and no later
+   * change of a system property reaches the endpoint or its providers.
+   */
+  private EndpointOptions resolve(EndpointOptions given) {
+    List<Option<?>> all = new ArrayList<>(EndpointOptions.common());
+    carriers.forEach(carrier -> all.addAll(carrier.options()));
+    EndpointOptions resolved = given;
+    for (Option<?> option : all) {
+      resolved = resolve(resolved, option);
+    }
+    return resolved;
+  }
+
+  private static <T> EndpointOptions resolve(EndpointOptions options, Option<T> option) {
+    return options.with(option, options.get(option));
   }
 
   @Override
@@ -190,13 +227,11 @@ public final class EngineDomain implements Domain {
     snapshot(eventQueues).forEach(EngineEventQueue::close);
     parts.progress().stop();
     parts.control().stop();
-    lock.lock();
-    try {
-      parts.regions().close();
-      Closing.quietly(parts.reactor()::close);
-    } finally {
-      lock.unlock();
-    }
+    lock.run(
+        () -> {
+          parts.regions().close();
+          Closing.quietly(parts.reactor()::close);
+        });
   }
 
   private void closeEndpointsOf(EngineQueue queue) {
@@ -209,22 +244,15 @@ public final class EngineDomain implements Domain {
   }
 
   private <T> List<T> snapshot(Set<T> children) {
-    lock.lock();
-    try {
-      return List.copyOf(children);
-    } finally {
-      lock.unlock();
-    }
+    return lock.get(() -> List.copyOf(children));
   }
 
   private <T> T whileOpen(Supplier<T> action) {
-    lock.lock();
-    try {
-      checkState(!closed, "The domain is closed. Open another one.");
-      return action.get();
-    } finally {
-      lock.unlock();
-    }
+    return lock.get(
+        () -> {
+          checkState(!closed, "The domain is closed. Open another one.");
+          return action.get();
+        });
   }
 
   @Override

@@ -19,22 +19,21 @@ import java.util.zip.CRC32C;
 public final class KeyFormat {
   public static final int BYTES = 40;
   public static final int VERSION = 1;
-  public static final int DOMAIN_WORD = 1;
-  public static final int HANDLE_WORD = 2;
-  public static final int SECRET_WORD = 3;
-  public static final int SIZE_WORD = 4;
+  public static final int MAY_READ = 1;
+  public static final int MAY_WRITE = 2;
+  public static final int MAY_UPDATE = 4;
+
   private static final int CHECKSUM_AT = 4;
 
   private KeyFormat() {}
 
-  /** Encodes a key. The handle has the slot in its low half and the generation in its high half. */
-  public static byte[] encode(int rights, long domain, long handle, long secret, long size) {
+  public static byte[] encode(KeyFields fields) {
     ByteBuffer key = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    key.putLong(VERSION | rights << 8)
-        .putLong(domain)
-        .putLong(handle)
-        .putLong(secret)
-        .putLong(size);
+    key.putLong(VERSION | fields.rights() << 8)
+        .putLong(fields.domain())
+        .putLong(fields.handle())
+        .putLong(fields.secret())
+        .putLong(fields.size());
     return key.putInt(CHECKSUM_AT, checksum(key.array())).array();
   }
 
@@ -42,9 +41,14 @@ public final class KeyFormat {
     return ByteBuffer.wrap(key).order(ByteOrder.LITTLE_ENDIAN).getInt(CHECKSUM_AT) == checksum(key);
   }
 
-  /** Returns the rights, one bit for each in the order of the API's enum. */
-  public static int rights(long firstWord) {
-    return (int) (firstWord >>> 8) & 0xff;
+  public static KeyFields decode(byte[] bytes) {
+    ByteBuffer key = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    return new KeyFields(
+        (int) (key.getLong() >>> 8) & 0xff,
+        key.getLong(),
+        key.getLong(),
+        key.getLong(),
+        key.getLong());
   }
 
   private static int checksum(byte[] key) {

@@ -1,4 +1,4 @@
-/** Stored formats that the API's values and the engine share. Not exported. */
+/** Layouts that the API's values and the engine share. Not exported. */
 @NullMarked
 package org.jfabric.format;
 

@@ -82,7 +82,7 @@ final class Collectives {
     int core = Integer.highestOneBit(size);
     int most = Math.min(length, core * SHARE_ELEMENTS);
     exchange.begin(
-        Call.ALLREDUCE, 2 * how.ordinal() + type.code(), length, type.elements().bytes() * most);
+        Call.ALLREDUCE, 2 * how.code() + type.code(), length, type.elements().bytes() * most);
     int index = 0;
     do {
       int count = Math.min(most, length - index);

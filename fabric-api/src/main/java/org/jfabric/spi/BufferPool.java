@@ -7,8 +7,8 @@ import java.util.Deque;
 
 /**
  * Little-endian direct buffers of one size, for one transport's links. Only the collector frees a
- * direct buffer, and a program without garbage never collects, so they are reused. For one thread
- * at a time.
+ * direct buffer, and a program without garbage never collects, so they are reused. Any thread may
+ * call it.
  */
 public final class BufferPool {
   private final int bytes;
@@ -21,7 +21,10 @@ public final class BufferPool {
 
   /** Returns a buffer, which may hold an earlier link's bytes. */
   public ByteBuffer take() {
-    ByteBuffer buffer = spare.poll();
+    ByteBuffer buffer;
+    synchronized (spare) { // Not around the allocation, which can wait for a collection.
+      buffer = spare.poll();
+    }
     return buffer != null
         ? buffer.clear()
         : ByteBuffer.allocateDirect(bytes).order(ByteOrder.LITTLE_ENDIAN);
@@ -29,6 +32,8 @@ public final class BufferPool {
 
   /** Takes back a buffer that nothing uses any more. */
   public void give(ByteBuffer buffer) {
-    spare.push(buffer);
+    synchronized (spare) {
+      spare.push(buffer);
+    }
   }
 }

@@ -49,4 +49,21 @@ public interface BulkPath {
    * LinkContext#onBulkReceived}, before any further frame.
    */
   void receive(Registration memory, int offset, int length) throws IOException;
+
+  /**
+   * Takes the rest of the payload that is being sent from other memory, which holds a copy of all
+   * of it from this offset on. Returns false if a device has the first memory; an abort then waits
+   * for {@link LinkContext#onBulkSent}. After true, the first memory is not read again.
+   */
+  default boolean redirectSend(Registration copy, int offset) throws IOException {
+    return false;
+  }
+
+  /**
+   * As {@link #redirectSend}, for the payload that is being received. The other memory holds a copy
+   * of what has arrived, and each further byte goes to its place counted from this offset.
+   */
+  default boolean redirectReceive(Registration copy, int offset) throws IOException {
+    return false;
+  }
 }

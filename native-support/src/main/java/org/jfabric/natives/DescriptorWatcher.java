@@ -9,8 +9,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A thread that waits on native descriptors, which a Java selector cannot. Its methods are for one
- * thread at a time; the actions run on its own.
+ * A thread that waits on native descriptors, which a Java selector cannot. Any thread may add a
+ * watch, and each watch is for one thread at a time. The actions run on the watcher's own.
  */
 public final class DescriptorWatcher implements AutoCloseable {
   private static final Libc LIBC = Libc.CALLS;
@@ -32,30 +32,41 @@ public final class DescriptorWatcher implements AutoCloseable {
   public final class Watch implements AutoCloseable {
     private final int descriptor;
     private final Runnable onReadable;
+
+    /** Its own, so that no other thread's call can change it. */
+    private final ByteBuffer event = Natives.struct(EVENT_BYTES);
+
+    private final long eventAddress = Natives.address(event);
     private volatile boolean armed = true;
 
     private Watch(int descriptor, Runnable onReadable) {
       this.descriptor = descriptor;
       this.onReadable = onReadable;
+      event.putInt(0, READABLE_ONCE).putInt(EVENT_DATA, descriptor);
     }
 
     /** Has the action run once more, when the descriptor is or becomes readable. */
     public void arm() throws IOException {
       if (!armed) {
         armed = true;
-        check(control(MODIFY, descriptor));
+        check(control(MODIFY));
       }
     }
 
     @Override
     public void close() {
       watches.remove(descriptor);
-      control(DELETE, descriptor);
+      control(DELETE);
+    }
+
+    @CanIgnoreReturnValue
+    private int control(int operation) {
+      return LIBC.epoll_ctl(epoll, operation, descriptor, eventAddress);
     }
   }
 
   private final Map<Integer, Watch> watches = new ConcurrentHashMap<>();
-  private final ByteBuffer events = Natives.struct((EVENTS_PER_WAIT + 1) * EVENT_BYTES);
+  private final ByteBuffer events = Natives.struct(EVENTS_PER_WAIT * EVENT_BYTES);
   private final long eventsAddress = Natives.address(events);
   private final Thread thread;
   private final int epoll;
@@ -67,7 +78,7 @@ public final class DescriptorWatcher implements AutoCloseable {
     epoll = check(LIBC.epoll_create1(CLOSE_ON_EXEC));
     stop = LIBC.eventfd(0, CLOSE_ON_EXEC);
     try {
-      check(control(ADD, check(stop)));
+      watch(check(stop), () -> {});
       thread.start();
     } catch (IOException | Error e) {
       closeDescriptors();
@@ -76,10 +87,11 @@ public final class DescriptorWatcher implements AutoCloseable {
   }
 
   /** Returns a watch that is armed. */
+  @CanIgnoreReturnValue
   public Watch watch(int descriptor, Runnable onReadable) throws IOException {
     Watch watch = new Watch(descriptor, onReadable);
     watches.put(descriptor, watch);
-    check(control(ADD, descriptor));
+    check(watch.control(ADD));
     return watch;
   }
 
@@ -93,14 +105,6 @@ public final class DescriptorWatcher implements AutoCloseable {
   private void closeDescriptors() {
     LIBC.close(stop);
     LIBC.close(epoll);
-  }
-
-  /** The last event's place is the callers', and the others are the thread's. */
-  @CanIgnoreReturnValue
-  private int control(int operation, int descriptor) {
-    int at = EVENTS_PER_WAIT * EVENT_BYTES;
-    events.putInt(at, READABLE_ONCE).putInt(at + EVENT_DATA, descriptor);
-    return LIBC.epoll_ctl(epoll, operation, descriptor, eventsAddress + at);
   }
 
   private void run() {

@@ -27,8 +27,7 @@ final class Doorbell {
   void silence() throws IOException {
     key.interestOps(SelectionKey.OP_READ);
     if (socket.read(bytes.clear()) < 0) {
-      throw new EOFException(
-          "it closed the connection without a goodbye. Its process has probably died");
+      throw new EOFException("it closed the connection without a goodbye");
     }
   }
 }

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 /**
  * How far one endpoint's busy rings grow. A ring that is larger than the reader's own cache is
  * faster, since the writer need not take its lines from there. Several rings outgrow that cache
- * together, so each further one gets less.
+ * together, so each further one gets less. It is used under the domain's lock, so not in a set-up.
  */
 final class Growth {
   private static final int LEAST_SHARE = 8;

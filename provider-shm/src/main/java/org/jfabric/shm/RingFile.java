@@ -14,7 +14,6 @@ import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import org.jfabric.spi.DeadMappings;
 
 /**
  * The file that holds a link's two rings, the dialer's first. It has mode 0600, and a name only
@@ -129,6 +128,10 @@ final class RingFile {
     return path.getFileName().toString();
   }
 
+  ByteBuffer mapping() {
+    return mapping;
+  }
+
   ByteBuffer outgoing() {
     return mapping.slice(side * halfBytes, halfBytes);
   }
@@ -148,7 +151,6 @@ final class RingFile {
   }
 
   void close() throws IOException {
-    DeadMappings.retire(mapping);
     try (file) {
       // While the name stands, the acceptor may be about to map the file.
       boolean neverOpened = Files.deleteIfExists(path);

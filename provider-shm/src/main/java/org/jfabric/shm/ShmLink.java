@@ -8,10 +8,12 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.TransportContext;
 import org.jspecify.annotations.Nullable;
 
 /** A ring each way in one file, which the dialer makes and the acceptor opens. */
 final class ShmLink implements Link {
+  private final TransportContext transport;
   private final LinkContext context;
   private final Path folder;
   private final Growth growth;
@@ -21,7 +23,10 @@ final class ShmLink implements Link {
   private @Nullable RingWriter writer;
   private @Nullable RingReader reader;
 
-  ShmLink(LinkContext context, Path folder, int ringBytes, Growth growth) throws IOException {
+  ShmLink(
+      TransportContext transport, LinkContext context, Path folder, int ringBytes, Growth growth)
+      throws IOException {
+    this.transport = transport;
     this.context = context;
     this.folder = folder;
     this.growth = growth;
@@ -92,6 +97,7 @@ final class ShmLink implements Link {
       writer.close();
     }
     if (file != null) {
+      transport.retire(file.mapping());
       file.close();
     }
   }

@@ -9,6 +9,8 @@ import java.util.Set;
 import org.jfabric.api.Capability;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.Option;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
 import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
@@ -71,7 +73,17 @@ public final class ShmProvider implements Provider {
     int ringBytes = context.options().get(RING_BYTES) & -Ring.PAGE_BYTES;
     RingFile.sweep(folder);
     Growth growth = new Growth(folder);
-    return link -> new ShmLink(link, folder, ringBytes, growth);
+    return new Transport() {
+      @Override
+      public Link openLink(LinkContext link) throws IOException {
+        return new ShmLink(context, link, folder, ringBytes, growth);
+      }
+
+      @Override
+      public boolean setsUpLinksInParallel() {
+        return true;
+      }
+    };
   }
 
   private static Path checked(String name) throws IOException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectableChannel;
@@ -24,6 +25,7 @@ import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.TransportContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,6 +80,37 @@ class RingFileTest {
       @Override
       public void onFailure(IOException cause) {}
     };
+  }
+
+  @Test
+  void aClosedLinkRetiresItsWholeMapping() throws IOException {
+    List<ByteBuffer> retired = new ArrayList<>();
+    TransportContext transport =
+        new TransportContext() {
+          @Override
+          public EndpointOptions options() {
+            return EndpointOptions.defaults()
+                .with(ShmProvider.FOLDER, folder.toString())
+                .with(ShmProvider.RING_BYTES, RING_BYTES);
+          }
+
+          @Override
+          public InetAddress localAddress() {
+            return InetAddress.getLoopbackAddress();
+          }
+
+          @Override
+          public void wakeUp() {}
+
+          @Override
+          public void retire(ByteBuffer mapping) {
+            retired.add(mapping);
+          }
+        };
+    new ShmProvider().open(transport).openLink(context(null)).close();
+    assertThat(retired)
+        .extracting(ByteBuffer::capacity)
+        .containsExactly(2 * (Ring.RECORDS + RING_BYTES));
   }
 
   @Test

@@ -16,13 +16,26 @@ final class Payload {
   private static final int CALL_BYTES = 256 * 1024;
 
   private @Nullable ByteBuffer memory;
+  private int start;
   private int position;
   private int end;
 
   void start(ByteBuffer buffer, int offset, int length) {
     memory = buffer;
+    start = offset;
     position = offset;
     end = offset + length;
+  }
+
+  /** Goes on in a copy that starts at this offset. Returns false if nothing is under way. */
+  boolean redirect(ByteBuffer copy, int offset) {
+    if (!isActive()) {
+      return false;
+    }
+    int done = position - start;
+    start(copy, offset, end - start);
+    position += done;
+    return true;
   }
 
   boolean isActive() {

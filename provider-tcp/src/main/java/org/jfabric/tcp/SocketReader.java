@@ -33,6 +33,10 @@ final class SocketReader {
     payload.start(memory, offset, length);
   }
 
+  boolean redirect(ByteBuffer copy, int offset) {
+    return payload.redirect(copy, offset);
+  }
+
   boolean poll() throws IOException {
     if (payload.isActive()) {
       return readPayload();
@@ -61,8 +65,7 @@ final class SocketReader {
   private boolean read(ByteBuffer into) throws IOException {
     int count = socket.read(into);
     if (count < 0) {
-      throw new EOFException(
-          "it closed the connection without a goodbye. Its process has probably died");
+      throw new EOFException("it closed the connection without a goodbye");
     }
     return count > 0;
   }

@@ -60,6 +60,10 @@ final class SocketWriter {
     payload.start(memory, offset, length);
   }
 
+  boolean redirect(ByteBuffer copy, int offset) {
+    return payload.redirect(copy, offset);
+  }
+
   boolean flush() throws IOException {
     if (end == 0) {
       return true;

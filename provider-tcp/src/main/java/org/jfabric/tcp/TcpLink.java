@@ -107,6 +107,16 @@ final class TcpLink implements Link, BulkPath {
   }
 
   @Override
+  public boolean redirectSend(Registration copy, int offset) {
+    return writer.redirect(((Memory) copy).buffer, offset);
+  }
+
+  @Override
+  public boolean redirectReceive(Registration copy, int offset) {
+    return reader.redirect(((Memory) copy).buffer, offset);
+  }
+
+  @Override
   public void close() {
     buffers.give(writer.buffer());
     buffers.give(reader.buffer());

@@ -9,6 +9,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jfabric.api.Capability;
 import org.jfabric.spi.BufferPool;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
 import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
@@ -56,6 +58,16 @@ public final class TcpProvider implements Provider {
   @Override
   public Transport open(TransportContext context) {
     BufferPool buffers = new BufferPool(TcpLink.BUFFER_BYTES);
-    return link -> new TcpLink(link, buffers);
+    return new Transport() {
+      @Override
+      public Link openLink(LinkContext link) throws IOException {
+        return new TcpLink(link, buffers);
+      }
+
+      @Override
+      public boolean setsUpLinksInParallel() {
+        return true;
+      }
+    };
   }
 }

@@ -1,7 +1,6 @@
 package org.jfabric.ucx;
 
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
@@ -29,6 +28,26 @@ final class PutsAndGets implements OneSidedPath {
     FINISHING
   }
 
+  private static final class Lent implements Loan {
+    private final UcxContext.Memory memory;
+    private final byte[] ticket;
+
+    Lent(UcxContext.Memory memory, byte[] ticket) {
+      this.memory = memory;
+      this.ticket = ticket;
+    }
+
+    @Override
+    public byte[] ticket() {
+      return ticket;
+    }
+
+    @Override
+    public void close() {
+      memory.close();
+    }
+  }
+
   private final class Remote implements Borrowed {
     final long address;
     final UcpRemoteKey key;
@@ -52,6 +71,7 @@ final class PutsAndGets implements OneSidedPath {
   private final long nativeEndpoint;
   private final Request request;
   private final Set<Remote> borrowed = new HashSet<>();
+  private final ByteBuffer ticketFields = ByteBuffer.allocateDirect(MAX_TICKET_BYTES);
   private Step step = Step.IDLE;
   private @Nullable Boolean hasDeviceLane;
 
@@ -69,32 +89,34 @@ final class PutsAndGets implements OneSidedPath {
       hasDeviceLane =
           DEVICE_LANE
               .matcher(
-                  UcxContext.printed(
+                  context.printed(
                       stream -> UcxContext.UCP.ucp_ep_print_info(nativeEndpoint, stream)))
               .find();
     }
-    UcxContext.Memory loan = hasDeviceLane ? context.register(memory) : null;
-    if (loan != null && loan.ticket().length > MAX_TICKET_BYTES) {
-      loan.close();
+    UcxContext.Memory registered = hasDeviceLane ? context.register(memory) : null;
+    if (registered == null) {
       return null;
     }
-    return loan;
+    byte[] ticket = context.ticket(registered);
+    if (ticket == null || ticket.length > MAX_TICKET_BYTES) {
+      registered.close();
+      return null;
+    }
+    return new Lent(registered, ticket);
   }
 
   @Override
   public Borrowed borrow(byte[] ticket) throws IOException {
-    if (ticket.length <= Long.BYTES) {
-      throw new ProtocolException("it sent a ticket with no key");
+    if (ticket.length <= Long.BYTES || ticket.length > MAX_TICKET_BYTES) {
+      throw new ProtocolException("it sent a ticket of " + ticket.length + " bytes");
     }
-    ByteBuffer fields = ByteBuffer.allocateDirect(ticket.length).put(0, ticket);
+    ByteBuffer fields = ticketFields.clear().put(0, ticket);
     try {
       Remote remote = new Remote(fields.getLong(), endpoint.unpackRemoteKey(fields));
       borrowed.add(remote);
       return remote;
     } catch (UcxException e) {
       throw new IOException("UCX refuses the peer's key (" + e.getMessage() + ")", e);
-    } finally {
-      Reference.reachabilityFence(fields);
     }
   }
 

@@ -25,6 +25,10 @@ public interface Ucp {
 
   void ucp_ep_print_info(long endpoint, long stream);
 
+  byte ucp_rkey_pack(long context, long memory, long keyPointer, long lengthPointer);
+
+  void ucp_rkey_buffer_release(long key);
+
   long ucp_ep_flush_nbx(long endpoint, long parameters);
 
   int ucp_worker_progress(long worker);

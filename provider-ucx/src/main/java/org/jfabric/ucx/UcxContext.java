@@ -12,7 +12,6 @@ import java.util.stream.IntStream;
 import org.jfabric.natives.Libc;
 import org.jfabric.natives.Natives;
 import org.jfabric.spi.BulkPath;
-import org.jfabric.spi.OneSidedPath;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.UcxException;
 import org.openucx.jucx.ucp.UcpContext;
@@ -22,7 +21,10 @@ import org.openucx.jucx.ucp.UcpParams;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
 
-/** A UCP context. Close its workers and its memory first. */
+/**
+ * A UCP context. Close its workers and its memory first. Any thread may call {@link #newWorker} and
+ * {@link #register}; the rest is for one thread at a time.
+ */
 final class UcxContext implements AutoCloseable {
   static final Ucp UCP = Natives.bind(Ucp.class, Ucp.LIBRARY);
 
@@ -34,14 +36,7 @@ final class UcxContext implements AutoCloseable {
   private static final int ATTRIBUTES_BYTES = 256;
 
   /** Memory that UCX may use for transfers. */
-  record Memory(long address, long handle, UcpMemory mapped)
-      implements BulkPath.Registration, OneSidedPath.Loan {
-    @Override
-    public byte[] ticket() {
-      ByteBuffer key = mapped.getRemoteKeyBuffer();
-      return ByteBuffer.allocate(Long.BYTES + key.remaining()).putLong(address).put(key).array();
-    }
-
+  record Memory(long address, long handle, UcpMemory mapped) implements BulkPath.Registration {
     @Override
     public void close() {
       mapped.close();
@@ -50,8 +45,16 @@ final class UcxContext implements AutoCloseable {
 
   private final UcpContext context;
 
+  /**
+   * Where C returns a pointer and a length. A new one for each call could wait for a collection.
+   */
+  private final ByteBuffer result = Natives.struct(2 * Long.BYTES);
+
+  private final long resultAddress = Natives.address(result);
+
   UcxContext(UcxSettings settings, NetDevices devices) throws IOException {
     UcpParams parameters = new UcpParams().requestTagFeature().requestWakeupFeature();
+    parameters.setMtWorkersShared(true); // One thread makes a worker while another uses the rest.
     if (devices.hasRdma()) {
       parameters.requestRmaFeature();
     }
@@ -92,17 +95,36 @@ final class UcxContext implements AutoCloseable {
   /**
    * Returns what a function writes to a C stream, which is the only way that UCX tells some things.
    */
-  static CharSequence printed(LongConsumer print) {
-    ByteBuffer textAndLength = Natives.struct(2 * Long.BYTES);
-    long address = Natives.address(textAndLength);
-    long stream = Libc.CALLS.open_memstream(address, address + Long.BYTES);
+  CharSequence printed(LongConsumer print) {
+    long stream = Libc.CALLS.open_memstream(resultAddress, resultAddress + Long.BYTES);
     checkState(stream != 0, "There is no memory for UCX's description.");
     print.accept(stream);
     Libc.CALLS.fclose(stream);
-    CharSequence text =
-        UTF_8.decode(Natives.view(textAndLength.getLong(0), textAndLength.getInt(Long.BYTES)));
-    Libc.CALLS.free(textAndLength.getLong(0));
+    CharSequence text = UTF_8.decode(returnedBytes());
+    Libc.CALLS.free(result.getLong(0));
     return text;
+  }
+
+  /** Returns the memory's address and its packed key, or null if UCX cannot pack one. */
+  byte @Nullable [] ticket(Memory memory) {
+    if (UCP.ucp_rkey_pack(
+            context.getNativeId(), memory.handle, resultAddress, resultAddress + Long.BYTES)
+        != Ucp.OK) {
+      return null;
+    }
+    try {
+      ByteBuffer key = returnedBytes();
+      return ByteBuffer.allocate(Long.BYTES + key.remaining())
+          .putLong(memory.address)
+          .put(key)
+          .array();
+    } finally {
+      UCP.ucp_rkey_buffer_release(result.getLong(0));
+    }
+  }
+
+  private ByteBuffer returnedBytes() {
+    return Natives.view(result.getLong(0), result.getInt(Long.BYTES));
   }
 
   UcpWorker newWorker() throws IOException {

@@ -34,7 +34,7 @@ final class UcxSettings {
           Default.of("IB_RX_BUFS_GROW", "288", RDMA),
           Default.of("IB_TX_BUFS_GROW", "64", RDMA),
           Default.of("TCP_TX_SEG_SIZE", "64k", TCP),
-          // The domain's lock is held while UCX connects.
+          // Else an unreachable peer holds up the control thread, or a poll.
           Default.of("TCP_CONN_NB", "y", TCP),
           // The engine judges liveness, and does not take a paused peer for dead.
           Default.of("KEEPALIVE_INTERVAL", "inf", ""),

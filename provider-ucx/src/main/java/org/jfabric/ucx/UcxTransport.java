@@ -41,6 +41,12 @@ final class UcxTransport implements Transport {
     return new UcxLink(this, link);
   }
 
+  /** A link has a worker of its own, and shares only the context, the watcher and the pool. */
+  @Override
+  public boolean setsUpLinksInParallel() {
+    return true;
+  }
+
   @Override
   public void close() {
     watcher.close();

@@ -190,7 +190,10 @@ final class VerbsLink implements Link, BulkPath {
         || queueOrPair == dataPair.pair;
   }
 
-  /** Has the link fail, once what has arrived is handed over. The first cause stands. */
+  /**
+   * Has the link fail, once what has arrived is handed over. The first cause stands. It may run
+   * during {@link #connect}, which must therefore leave {@link #failure} alone.
+   */
   void fail(String cause) {
     if (failure == null) {
       failure = new IOException(cause);

@@ -3,8 +3,8 @@ package org.jfabric.verbs;
 import com.google.common.io.Closer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jfabric.natives.DescriptorWatcher;
 import org.jfabric.natives.Natives;
 import org.jfabric.spi.BufferPool;
@@ -20,7 +20,10 @@ final class VerbsTransport implements Transport {
   final Device device;
   final DescriptorWatcher watcher;
   final BufferPool blocks = new BufferPool(Messages.BLOCK_BYTES);
-  final Set<VerbsLink> links = new HashSet<>();
+
+  /** A new link joins outside the domain's lock, once it is whole. */
+  final Set<VerbsLink> links = ConcurrentHashMap.newKeySet();
+
   private final Closer resources = Closer.create();
   private final ByteBuffer event = Natives.struct(Ibv.AsyncEvent.SIZE);
   private final DescriptorWatcher.Watch events;
@@ -51,14 +54,23 @@ final class VerbsTransport implements Transport {
   }
 
   @Override
+  public boolean setsUpLinksInParallel() {
+    return true;
+  }
+
+  @Override
   public boolean poll() throws IOException {
     if (!hasEvents) {
       return false;
     }
     hasEvents = false;
     while (VERBS.ibv_get_async_event(device.context, event) == 0) {
-      VERBS.ibv_ack_async_event(event); // Or destroying its subject would wait for ever.
-      handle(event.getInt(Ibv.AsyncEvent.EVENT_TYPE), event.getLong(Ibv.AsyncEvent.ELEMENT));
+      try {
+        handle(event.getInt(Ibv.AsyncEvent.EVENT_TYPE), event.getLong(Ibv.AsyncEvent.ELEMENT));
+      } finally {
+        // Destroying the subject waits for this, so until now no new link can have its address.
+        VERBS.ibv_ack_async_event(event);
+      }
     }
     events.arm();
     return true;

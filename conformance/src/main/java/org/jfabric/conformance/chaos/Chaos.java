@@ -30,7 +30,7 @@ import org.jfabric.conformance.stage.Side;
 public final class Chaos implements AutoCloseable {
   static final int SEATS = 4;
 
-  /** Short of the release timeout, so that no link between living members may end. */
+  /** Short of the release and abort timeouts, so that no link between living members may end. */
   private static final int LONGEST_PAUSE_MILLIS = 1500;
 
   /** With a fixed heap, private memory moves only with the JIT and with native libraries. */
@@ -161,6 +161,7 @@ public final class Chaos implements AutoCloseable {
             + after
             + ".";
     assertTrue(after.succeeded() > before.succeeded(), summary);
+    assertTrue(after.aborted() > 0, "Nothing was aborted. " + summary);
     assertTrue(
         after.usage().isWithin(before.usage(), HEAP_SLACK_MIB)
             && after.usage().privateBytes() <= before.usage().privateBytes() + PRIVATE_SLACK_BYTES,

@@ -39,13 +39,15 @@ public final class Member {
 
   private static final int MOST_LAUNCHES = 1 << 16;
 
-  record Report(long succeeded, long failed, int boards, Usage usage) {
+  record Report(long succeeded, long failed, long aborted, int boards, Usage usage) {
     @Override
     public String toString() {
       return succeeded
           + " operations succeeded and "
           + failed
           + " failed, "
+          + aborted
+          + " of those by an abort, "
           + boards
           + " regions lent; "
           + usage;
@@ -82,6 +84,9 @@ public final class Member {
             EndpointOptions.CONNECT_TIMEOUT)) {
       options = options.with(limit, limit.defaultValue().multipliedBy(slowdown));
     }
+    // An abort can wait for a device, and the device for a member that is paused.
+    options =
+        options.with(EndpointOptions.ABORT_TIMEOUT, Duration.ofSeconds(10).multipliedBy(slowdown));
     endpoint = domain.openEndpoint(queue, options);
     ledger = new Ledger(queue, Duration.ofMinutes(slowdown));
     boards = new Boards(domain);
@@ -138,6 +143,9 @@ public final class Member {
     for (Partner partner : partners) {
       partner.step(working, boards, counters);
     }
+    if (working && random.nextInt(3) == 0) {
+      ledger.abortOne(random, endpoint);
+    }
     partners.removeIf(Partner::removeIfFinished);
     ledger.read(Duration.ofMillis(random.nextInt(3)), endpoint);
     if (random.nextInt(200) == 0) {
@@ -152,7 +160,11 @@ public final class Member {
               + new Gson()
                   .toJson(
                       new Report(
-                          ledger.succeeded, ledger.failed, boards.generation(), Usage.now())));
+                          ledger.succeeded,
+                          ledger.failed,
+                          ledger.aborted(),
+                          boards.generation(),
+                          Usage.now())));
     }
   }
 }

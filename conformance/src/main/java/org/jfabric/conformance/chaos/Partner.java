@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
@@ -27,14 +28,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A member's traffic with one other: numbered messages each way, reads of its board, writes that
- * are read back, and a count kept with atomics. The keys come in untagged messages.
+ * are read back, and a count kept with atomics. The keys come in untagged messages. The reads, the
+ * writes and a second stream of messages may be aborted.
  */
 final class Partner {
   private static final int AREA = Boards.AREA_BYTES;
   private static final int RECEIVES = 3;
-  private static final int SLOTS = RECEIVES + 5;
+  private static final int SLOTS = RECEIVES + 6;
   private static final int KEY_BYTES = 40;
   private static final int KEYS_BYTES = Long.BYTES + 2 * KEY_BYTES;
+  private static final long ANY_NUMBER = ~AbortedMessages.TAG_BIT;
   private static final Set<Status> ENDS =
       EnumSet.of(Status.PEER_FAILED, Status.PEER_CLOSED, Status.UNREACHABLE);
 
@@ -49,7 +52,10 @@ final class Partner {
   private final MemoryRegion memory;
 
   private final Deque<Long> freeSlots = new ArrayDeque<>();
+  private final AbortedMessages abortedMessages = new AbortedMessages();
   private @Nullable Keys keys;
+  private boolean sendingAbortable;
+  private boolean receivingAbortable;
   private int toldGeneration;
   private boolean telling;
   private boolean writing;
@@ -87,20 +93,24 @@ final class Partner {
     while (receives < RECEIVES) {
       receive();
     }
+    if (!receivingAbortable) {
+      receiveAbortable();
+    }
     Keys known = keys;
     // An operation takes two slots at most.
     while (working && known != null && freeSlots.size() >= 2 && outstanding < 3 * SLOTS) {
-      switch (member.random.nextInt(6)) {
+      switch (member.random.nextInt(8)) {
         case 0 -> read(known);
         case 1 -> writeAndReadBack(known);
         case 2 -> add(known);
+        case 3, 4 -> sendAbortable();
         default -> send();
       }
     }
   }
 
   boolean isAtRest() {
-    return keys != null && outstanding == receives + 1;
+    return keys != null && outstanding == receives + (receivingAbortable ? 2 : 1);
   }
 
   boolean removeIfFinished() {
@@ -158,8 +168,9 @@ final class Partner {
     long sequence = expected++;
     receives++;
     post(
-        context -> endpoint.receiveTagged(peer, memory, at, AREA, 0, -1, context),
+        context -> endpoint.receiveTagged(peer, memory, at, AREA, 0, ANY_NUMBER, context),
         done -> {
+          assertTrue(done.status() != Status.RETRACTED, done::toString);
           if (done.status() == Status.OK) {
             assertTrue(
                 done.tag() >= sequence && done.length() == size(done.tag()),
@@ -174,11 +185,50 @@ final class Partner {
         });
   }
 
+  private void sendAbortable() {
+    if (sendingAbortable) {
+      return;
+    }
+    sendingAbortable = true;
+    long at = freeSlots.remove();
+    long tag = abortedMessages.nextTag();
+    Patterns.fill(memory, at, size(tag), tag);
+    postAbortable(
+        context ->
+            endpoint.sendTaggedData(
+                peer, memory, at, size(tag), tag, abortedMessages.nextData(), context),
+        done -> {
+          abortedMessages.onSent(done.status());
+          sendingAbortable = false;
+          freeSlots.add(at);
+        });
+  }
+
+  private void receiveAbortable() {
+    receivingAbortable = true;
+    long at = freeSlots.remove();
+    postAbortable(
+        context ->
+            endpoint.receiveTagged(
+                peer, memory, at, AREA, AbortedMessages.TAG_BIT, ANY_NUMBER, context),
+        done -> {
+          if (done.status() == Status.OK) {
+            assertTrue(done.length() == size(done.tag()), done::toString);
+            Patterns.check(memory, at, done.length(), done.tag());
+            if (!abortedMessages.onReceived(done)) {
+              reportLost("a message is missing ahead of " + done);
+            }
+          }
+          receivingAbortable = false;
+          freeSlots.add(at);
+        });
+  }
+
   private void read(Keys known) {
     long at = freeSlots.remove();
     int length = size(member.random.nextLong());
     int from = member.random.nextInt(AREA - length + 1);
-    post(
+    postAbortable(
         context -> endpoint.read(peer, memory, at, length, known.board, from, context),
         done -> {
           if (done.status() == Status.OK) {
@@ -199,13 +249,18 @@ final class Partner {
     int length = size(seed);
     long there = (1L + member.area) * AREA;
     Patterns.fill(memory, out, length, seed);
-    post(
+    // A write that is cut short completes at its abort, and so ahead of the read behind it.
+    AtomicBoolean aborted = new AtomicBoolean();
+    postAbortable(
         context -> endpoint.write(peer, memory, out, length, known.board, there, context),
-        done -> freeSlots.add(out));
+        done -> {
+          aborted.set(Ledger.isAborted(done));
+          freeSlots.add(out);
+        });
     post(
         context -> endpoint.read(peer, memory, in, length, known.board, there, context),
         done -> {
-          if (done.status() == Status.OK) {
+          if (done.status() == Status.OK && !aborted.get()) {
             Patterns.check(memory, in, length, seed);
           }
           freeSlots.add(in);
@@ -231,6 +286,11 @@ final class Partner {
                 "After " + before + " additions came " + done));
   }
 
+  private void postAbortable(LongFunction<PostResult> post, Consumer<Done> onDone) {
+    post(post, onDone);
+    member.ledger.allowAbort();
+  }
+
   private void post(LongFunction<PostResult> post, Consumer<Done> onDone) {
     outstanding++;
     member.ledger.post(
@@ -239,7 +299,7 @@ final class Partner {
           outstanding--;
           if (ENDS.contains(done.status())) {
             reportLost(done.message());
-          } else {
+          } else if (!Ledger.isAborted(done) && done.status() != Status.RETRACTED) {
             boolean mayBeStale =
                 done.kind() == OperationKind.READ || done.kind() == OperationKind.WRITE;
             assertTrue(

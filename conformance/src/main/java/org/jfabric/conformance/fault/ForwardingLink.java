@@ -96,6 +96,16 @@ public class ForwardingLink implements Link, BulkPath, OneSidedPath {
   }
 
   @Override
+  public boolean redirectSend(Registration copy, int offset) throws IOException {
+    return innerBulk().redirectSend(copy, offset);
+  }
+
+  @Override
+  public boolean redirectReceive(Registration copy, int offset) throws IOException {
+    return innerBulk().redirectReceive(copy, offset);
+  }
+
+  @Override
   public @Nullable OneSidedPath oneSided() {
     return inner.oneSided() == null || bulk() == null ? null : this;
   }

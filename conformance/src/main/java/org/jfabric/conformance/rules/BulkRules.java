@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.conformance.fault.ForwardingLink;
 import org.jfabric.conformance.fault.ForwardingProvider;
+import org.jfabric.conformance.stage.LinkEnd;
 import org.jfabric.conformance.stage.LinkPair;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
@@ -38,11 +40,36 @@ final class BulkRules {
   private static final int GUARD = 64;
   private static final int GUARD_SEED = 999;
 
-  /** What a check does at the moments when the link says that it has finished. */
+  /** What a check does while a payload is under way, or when the link says that it has finished. */
   private enum Probe {
     NONE,
     OVERWRITE_WHEN_SENT,
-    LOOK_WHEN_RECEIVED
+    LOOK_WHEN_RECEIVED,
+    REDIRECT_SEND,
+    REDIRECT_RECEIVE
+  }
+
+  private interface Redirect {
+    boolean to(BulkPath.Registration copy, int offset) throws IOException;
+  }
+
+  /** Registered memory, and where in it a round's payload is. */
+  private static final class Place {
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(BulkPath.MAX_BYTES + 2 * GUARD);
+    private final BulkPath.Registration registration;
+    private int at;
+
+    Place(LinkEnd end) throws IOException {
+      registration = end.register(end.isDialer() ? buffer.asReadOnlyBuffer() : buffer);
+    }
+
+    void wipe() {
+      Patterns.fill(buffer, 0, buffer.capacity(), GUARD_SEED);
+    }
+
+    boolean isWiped(int from, int length) {
+      return Patterns.mismatch(buffer, from, length, (long) GUARD_SEED + from) < 0;
+    }
   }
 
   private BulkRules() {}
@@ -74,13 +101,15 @@ final class BulkRules {
     return ifDeclared(Script.alone(side -> transfer(side, Probe.LOOK_WHEN_RECEIVED)));
   }
 
-  private static void transfer(Side side, Probe probe) throws IOException {
+  /** Returns how many payloads the link agreed to redirect. */
+  @CanIgnoreReturnValue
+  private static int transfer(Side side, Probe probe) throws IOException {
+    int redirected = 0;
     try (LinkPair pair = new LinkPair(side)) {
       pair.warmUp();
-      ByteBuffer source = ByteBuffer.allocateDirect(BulkPath.MAX_BYTES + 2 * GUARD);
-      ByteBuffer target = ByteBuffer.allocateDirect(source.capacity());
-      BulkPath.Registration from = pair.dialer.register(source.asReadOnlyBuffer());
-      BulkPath.Registration into = pair.acceptor.register(target);
+      Place source = new Place(pair.dialer);
+      Place target = new Place(pair.acceptor);
+      Place copy = new Place(probe == Probe.REDIRECT_SEND ? pair.dialer : pair.acceptor);
       int least = Math.min(Math.max(1, pair.dialer.bulk().minBytes()), BulkPath.MAX_BYTES);
       Random random = new Random(3);
       for (int round = 0; round < 40; round++) {
@@ -91,36 +120,57 @@ final class BulkRules {
                 : round % 2 == 0
                     ? BulkPath.MAX_BYTES
                     : least + random.nextInt(BulkPath.MAX_BYTES - least + 1);
-        int at = random.nextInt(GUARD);
-        Patterns.fill(source, GUARD - at, length, seed);
-        Patterns.fill(target, 0, target.capacity(), GUARD_SEED);
+        target.at = random.nextInt(GUARD);
+        source.at = GUARD - target.at;
+        copy.at = random.nextInt(GUARD);
+        Patterns.fill(source.buffer, source.at, length, seed);
+        target.wipe();
+        copy.wipe();
         List<String> events = new ArrayList<>();
         AtomicInteger sent = new AtomicInteger();
         pair.dialer.onBulkSent =
             () -> {
               sent.incrementAndGet();
               if (probe == Probe.OVERWRITE_WHEN_SENT) {
-                Patterns.fill(source, 0, source.capacity(), GUARD_SEED);
+                source.wipe();
               }
             };
         pair.acceptor.onBulkReceived =
             () ->
                 events.add(
                     probe == Probe.LOOK_WHEN_RECEIVED
-                            && Patterns.mismatch(target, at, length, seed) >= 0
+                            && Patterns.mismatch(target.buffer, target.at, length, seed) >= 0
                         ? "an early report"
                         : "payload");
         pair.acceptor.onFrame =
             (buffer, offset, bytes) -> {
               events.add("frame");
               if (bytes == 16) {
-                pair.acceptor.bulk().receive(into, at, length);
+                pair.acceptor.bulk().receive(target.registration, target.at, length);
               }
             };
         pair.send(pair.dialer, 0, 8);
         assertTrue(
             pair.runUntil(() -> pair.dialer.link().claim(16) != null), "Your link stayed full");
-        pair.dialer.bulk().commit(from, GUARD - at, length);
+        pair.dialer.bulk().commit(source.registration, source.at, length);
+        int passes = round / 2 % 4; // Redirects come at the start, and after more and more bytes.
+        Place filled = target;
+        if (probe == Probe.REDIRECT_SEND) {
+          run(pair, passes);
+          if (sent.get() == 0 && redirect(source, copy, length, pair.dialer.bulk()::redirectSend)) {
+            redirected++;
+          }
+        } else if (probe == Probe.REDIRECT_RECEIVE) {
+          assertTrue(
+              pair.runUntil(() -> events.size() >= 2),
+              "Your link did not deliver the frame before a payload");
+          run(pair, passes);
+          if (events.size() == 2
+              && redirect(target, copy, length, pair.acceptor.bulk()::redirectReceive)) {
+            redirected++;
+            filled = copy;
+          }
+        }
         pair.send(pair.dialer, 0, 8);
         assertTrue(
             pair.runUntil(() -> events.size() >= 4 && sent.get() > 0),
@@ -140,23 +190,44 @@ final class BulkRules {
             events,
             "The order in which your link reported a payload between frames");
         assertEquals(1, sent.get(), "The times that your link reported one payload as sent");
-        int wrong = Patterns.mismatch(target, at, length, seed);
+        Place unused = filled == target ? copy : target;
+        assertTrue(
+            probe != Probe.REDIRECT_RECEIVE || unused.isWiped(0, unused.buffer.capacity()),
+            "Your link wrote to memory that it no longer had after a redirect");
+        int wrong = Patterns.mismatch(filled.buffer, filled.at, length, seed);
         assertTrue(
             wrong < 0,
-            (probe == Probe.OVERWRITE_WHEN_SENT
-                    ? "Your link completed a bulk send early, and read its memory afterwards, at"
-                        + " byte "
-                    : "Your link corrupted a bulk payload at byte ")
+            switch (probe) {
+                  case OVERWRITE_WHEN_SENT ->
+                      "Your link completed a bulk send early, and read its memory afterwards, at"
+                          + " byte ";
+                  case REDIRECT_SEND ->
+                      "Your link read from the wrong memory or place after a redirect, at byte ";
+                  default -> "Your link corrupted a bulk payload at byte ";
+                }
                 + wrong
                 + " of "
                 + length);
         assertTrue(
-            Patterns.mismatch(target, 0, at, GUARD_SEED) < 0
-                && Patterns.mismatch(target, at + length, GUARD, (long) GUARD_SEED + at + length)
-                    < 0,
+            filled.isWiped(0, filled.at) && filled.isWiped(filled.at + length, GUARD),
             "Your link wrote outside a bulk payload's place");
       }
     }
+    return redirected;
+  }
+
+  private static void run(LinkPair pair, int passes) throws IOException {
+    AtomicInteger left = new AtomicInteger(passes);
+    pair.runUntil(() -> left.getAndDecrement() == 0);
+  }
+
+  /** Redirects as an abort does, and wipes the memory that the link must now leave alone. */
+  private static boolean redirect(Place first, Place copy, int length, Redirect call)
+      throws IOException {
+    copy.buffer.put(copy.at, first.buffer, first.at, length);
+    boolean agreed = call.to(copy.registration, copy.at);
+    (agreed ? first : copy).wipe();
+    return agreed;
   }
 
   @Rule("BULK-4")
@@ -225,6 +296,17 @@ final class BulkRules {
                   3L * size,
                   bulkBytes.get(),
                   "The bytes of a large send, write and read that took the bulk path");
+            }));
+  }
+
+  @Rule("BULK-6")
+  static Script aRedirectedPayloadLeavesItsFirstMemoryAlone() {
+    return ifDeclared(
+        Script.alone(
+            side -> {
+              int sends = transfer(side, Probe.REDIRECT_SEND);
+              int receives = transfer(side, Probe.REDIRECT_RECEIVE);
+              side.remark("It redirected " + sends + " sends and " + receives + " receives.");
             }));
   }
 

@@ -1,5 +1,6 @@
 package org.jfabric.conformance.rules;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -25,7 +26,7 @@ import org.jfabric.conformance.stage.Side;
 final class CloseRules {
   private CloseRules() {}
 
-  private static EndpointOptions lingering(Side side) {
+  static EndpointOptions lingering(Side side) {
     return side.options().with(EndpointOptions.LINGER, side.deadline());
   }
 
@@ -98,6 +99,52 @@ final class CloseRules {
           Node node = side.link(side.options().with(EndpointOptions.UNMATCHED_MESSAGES, 1));
           node.receive(node.domain.allocate(size), size, 1);
           node.receivePattern(8, 2, 1);
+        });
+  }
+
+  /** The far side is stopped, so that it answers the second address only during the close. */
+  @Rule("CLOSE-10")
+  static Script injectsThroughASecondAddressOfAPeerThatIsLeavingArriveToo() {
+    List<Boolean> linkedFirst = List.of(false, true);
+    return Script.pair(
+        side -> {
+          for (boolean linked : linkedFirst) {
+            Node node = side.open(lingering(side));
+            Address exact = Address.parse(side.hear());
+            Peer second = node.aimAt(ConnectionRules.byHand(exact));
+            Peer first = node.aimAt(exact);
+            if (linked) {
+              node.ok(node.post(context -> node.endpoint.flush(first, context)));
+            }
+            side.settle();
+            side.stopOther();
+            MemoryRegion region = node.filled(8, 1);
+            node.postSilent(() -> node.endpoint.injectTagged(second, region, 0, 8, 2));
+            node.postSilent(() -> node.endpoint.injectTagged(first, region, 0, 8, 1));
+            long witness = node.post(context -> node.endpoint.claim(Peer.ANY, context));
+            Thread closer = side.start(node.endpoint::close);
+            node.ends(witness, Status.CANCELLED);
+            side.resumeOther();
+            side.meet();
+            closer.join();
+            side.settle();
+          }
+        },
+        side -> {
+          for (boolean linked : linkedFirst) {
+            Node node = side.open(side.manual());
+            side.tell(node.endpoint.address());
+            side.settle();
+            side.meet();
+            side.idle(side.millis(100, 100)); // A handshake needs no poll, and a goodbye does.
+            side.settle();
+            assertEquals(
+                2,
+                node.endpoint.statistics().unmatchedMessages(),
+                "The injects that came, with the first peer " + (linked ? "linked" : "dialing"));
+            node.receivePattern(8, 1, 1);
+            node.receivePattern(8, 2, 1);
+          }
         });
   }
 
@@ -265,7 +312,7 @@ final class CloseRules {
         Side::join);
   }
 
-  private static void refuses(Class<? extends RuntimeException> type, Supplier<?> call) {
+  static void refuses(Class<? extends RuntimeException> type, Supplier<?> call) {
     String message = String.valueOf(assertThrows(type, call::get).getMessage());
     assertTrue(
         message.contains(". ") && message.endsWith("."),

@@ -45,7 +45,7 @@ import org.jfabric.spi.Transport;
 final class ConnectionRules {
   private ConnectionRules() {}
 
-  private static Address byHand(Address address) {
+  static Address byHand(Address address) {
     return Address.parse(HostAndPort.fromParts(address.host(), address.port()).toString());
   }
 

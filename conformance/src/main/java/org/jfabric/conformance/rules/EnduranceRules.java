@@ -75,7 +75,7 @@ final class EnduranceRules {
   }
 
   @Rule("LONG-2")
-  static Script fourProcessesSurviveKillsPausesAndClosedRegions() {
+  static Script fourProcessesSurviveKillsPausesAbortsAndClosedRegions() {
     return Script.alone(
         side -> {
           try (Chaos chaos = new Chaos(side, Long.getLong("jfabric.chaos.seed", 1))) {

@@ -15,6 +15,7 @@ import org.jfabric.api.Status;
 import org.jfabric.conformance.fault.Faults;
 import org.jfabric.conformance.fault.ForwardingLink;
 import org.jfabric.conformance.fault.ForwardingProvider;
+import org.jfabric.conformance.stage.Done;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
 import org.jfabric.conformance.stage.Rule;
@@ -72,10 +73,12 @@ final class FaultRules {
               side.tell(liar.endpoint.address());
               side.meet();
               MemoryRegion region = liar.domain.allocate(200);
-              while (liar.ends(liar.send(region, 200, 2), Status.OK, Status.PEER_FAILED).status()
-                  == Status.OK) {
+              Done done;
+              do {
+                done = liar.ends(liar.send(region, 200, 2), Status.OK, Status.PEER_FAILED);
                 side.idle(Duration.ofMillis(1));
-              }
+              } while (done.status() == Status.OK);
+              StalledAbortRules.checkCause(done, "protocol");
             }
             node.greet();
           }

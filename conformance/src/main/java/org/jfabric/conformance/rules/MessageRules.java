@@ -422,32 +422,31 @@ final class MessageRules {
   }
 
   @Rule("MSG-12")
-  static Script anAbortEndsEvenAnOperationThatHasStarted() {
+  static Script anAbortEndsEvenAnOperationThatHasStartedAndKeepsTheLink() {
     return Script.pair(
         side -> {
           Node node = side.link();
           MemoryRegion region = node.domain.allocate(1 << 20);
           long unmatched = node.receive(region, 8, 1);
-          assertTrue(node.endpoint.abort(unmatched));
-          node.ends(unmatched, Status.CANCELLED);
+          node.abort(unmatched, Status.CANCELLED);
           assertFalse(node.endpoint.abort(unmatched));
-          node.greet();
-          side.meet(); // The abort would drop a greeting that is still on its way.
-          long bystander = node.receive(region, 8, 1);
+          long bystander = node.receive(node.domain.allocate(8), 8, 1);
           long offered = node.send(region, 1 << 20, 1);
-          node.staysOutstanding(offered);
+          side.meet();
           assertFalse(node.endpoint.cancel(offered));
-          assertTrue(node.endpoint.abort(offered));
+          node.abort(offered, Status.CANCELLED);
           region.close();
           assertTrue(region.released().isDone(), "An aborted operation still holds its region");
-          node.ends(offered, Status.CANCELLED);
-          node.ends(bystander, Status.CANCELLED);
+          node.sendPattern(8, 2, 2);
+          node.ok(bystander);
         },
         side -> {
           Node node = side.link();
-          node.greet();
+          side.until(() -> node.endpoint.peekTagged(node.peer, 1, 0).isPresent(), side::describe);
           side.meet();
-          node.ends(node.receive(node.domain.allocate(8), 8, 2), Status.PEER_FAILED);
+          node.receivePattern(8, 2, 2);
+          assertEquals(0, node.endpoint.statistics().unmatchedMessages());
+          node.sendPattern(8, 1, 1);
         });
   }
 

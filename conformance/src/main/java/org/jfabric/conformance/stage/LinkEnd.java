@@ -25,7 +25,7 @@ import org.jfabric.spi.Transport;
 import org.jfabric.spi.TransportContext;
 import org.jspecify.annotations.Nullable;
 
-/** One end of a link with its own transport, driven as the engine would but with no engine. */
+/** One end of a link with its transport, driven as the engine would but with no engine. */
 public final class LinkEnd implements LinkContext, TransportContext {
   /** Takes a frame. */
   public interface Sink {
@@ -44,6 +44,7 @@ public final class LinkEnd implements LinkContext, TransportContext {
   private final boolean dialer;
   private final Selector selector = Selector.open();
   private final List<BulkPath.Registration> registrations = new ArrayList<>();
+  private final boolean ownsTransport;
   private @Nullable Transport transport;
   private @Nullable SocketChannel socket;
   private @Nullable Link link;
@@ -54,6 +55,15 @@ public final class LinkEnd implements LinkContext, TransportContext {
   LinkEnd(EndpointOptions options, boolean dialer) throws IOException {
     this.options = options;
     this.dialer = dialer;
+    ownsTransport = true;
+  }
+
+  /** Makes an end for another link of the first one's transport. */
+  LinkEnd(LinkEnd first) throws IOException {
+    options = first.options;
+    dialer = first.dialer;
+    ownsTransport = false;
+    transport = first.transport();
   }
 
   void openLink(Provider provider, @Nullable SocketChannel connected) throws IOException {
@@ -63,6 +73,10 @@ public final class LinkEnd implements LinkContext, TransportContext {
     socket = connected;
     failure = null;
     link = transport.openLink(this);
+  }
+
+  public Transport transport() {
+    return requireNonNull(transport);
   }
 
   public Link link() {
@@ -104,7 +118,7 @@ public final class LinkEnd implements LinkContext, TransportContext {
   @CanIgnoreReturnValue
   public boolean poll() throws IOException {
     wokenUp = false;
-    boolean moved = requireNonNull(transport).poll();
+    boolean moved = transport().poll();
     moved |= link != null && link.poll();
     if (failure != null) {
       throw failure;
@@ -114,7 +128,7 @@ public final class LinkEnd implements LinkContext, TransportContext {
 
   /** Arms both, and returns whether either has work already. */
   public boolean arm() throws IOException {
-    return requireNonNull(transport).arm() || link().arm();
+    return transport().arm() || link().arm();
   }
 
   /** Disarms the link as a busy domain would. */
@@ -147,12 +161,15 @@ public final class LinkEnd implements LinkContext, TransportContext {
   }
 
   void close() throws IOException {
+    if (!selector.isOpen()) {
+      return;
+    }
     try (selector) {
       closeLink();
       for (BulkPath.Registration registration : registrations) {
         registration.close();
       }
-      if (transport != null) {
+      if (ownsTransport && transport != null) {
         transport.close();
       }
     }

@@ -33,8 +33,33 @@ public final class LinkPair implements AutoCloseable {
     connect();
   }
 
+  private LinkPair(LinkPair first) throws IOException {
+    side = first.side;
+    dialer = new LinkEnd(first.dialer);
+    acceptor = new LinkEnd(first.acceptor);
+  }
+
+  /**
+   * Makes a further link between the same transports, to be closed before this pair. It polls
+   * nothing, so another thread may use this pair meanwhile if the transports set up links in
+   * parallel.
+   */
+  public LinkPair another() throws IOException {
+    LinkPair pair = new LinkPair(this);
+    byte[] acceptorName = pair.connectAcceptor();
+    pair.dialer.link().connect(acceptorName);
+    return pair;
+  }
+
   /** Makes a new link between the same two transports, in the engine's order of calls. */
   public void connect() throws IOException {
+    byte[] acceptorName = connectAcceptor();
+    acceptor.poll();
+    dialer.link().connect(acceptorName);
+  }
+
+  /** Opens both ends, connects the acceptor's, and returns its name. */
+  private byte[] connectAcceptor() throws IOException {
     SocketChannel near = null;
     SocketChannel far = null;
     if (side.provider().usesSocket()) {
@@ -50,8 +75,7 @@ public final class LinkPair implements AutoCloseable {
     acceptor.openLink(side.provider(), far);
     byte[] acceptorName = acceptor.link().name();
     acceptor.link().connect(dialerName);
-    acceptor.poll();
-    dialer.link().connect(acceptorName);
+    return acceptorName;
   }
 
   private static SocketChannel prepared(SocketChannel socket) throws IOException {

@@ -2,6 +2,7 @@ package org.jfabric.conformance.stage;
 
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.LongFunction;
@@ -25,6 +27,7 @@ import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Operation;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.PostResult;
@@ -103,6 +106,12 @@ public final class Node implements AutoCloseable {
       context = tryPost(post);
     }
     return context;
+  }
+
+  /** Gives a description a context, posts it until accepted, and returns the context. */
+  @CanIgnoreReturnValue
+  public long post(Operation operation) {
+    return post(context -> endpoint.post(operation.context(context)));
   }
 
   /** Posts until accepted something that has no completion if it succeeds. */
@@ -194,6 +203,20 @@ public final class Node implements AutoCloseable {
     return done;
   }
 
+  /** Aborts an outstanding operation, which must end at once with one of the statuses. */
+  @CanIgnoreReturnValue
+  public Done abort(long context, Status... statuses) {
+    assertTrue(endpoint.abort(context), "The abort found no operation");
+    drain();
+    assertFalse(isOutstanding(context), "An operation had not ended when its abort returned");
+    return ends(context, statuses);
+  }
+
+  /** Returns the oldest completion that has been read and ends no post. */
+  public Optional<Done> takeUnasked() {
+    return Optional.ofNullable(unasked.poll());
+  }
+
   /**
    * Waits for a completion that ends no post: of a failed inject, a peer's write or one of many
    * messages.
@@ -222,6 +245,13 @@ public final class Node implements AutoCloseable {
       read(Duration.ofNanos(left));
     }
     side.pulse();
+  }
+
+  /** Reads the queue until it is empty. */
+  public void drain() {
+    while (read(Duration.ZERO) > 0) {
+      side.pulse();
+    }
   }
 
   /** Reads the queue once, and returns the count. */
@@ -253,9 +283,7 @@ public final class Node implements AutoCloseable {
   public void close() {
     domain.close();
     side.pulse();
-    while (read(Duration.ZERO) > 0) {
-      side.pulse();
-    }
+    drain();
     assertEquals(Set.of(), outstanding, "Accepted operations that never completed");
     assertEquals(List.of(), List.copyOf(unasked), "Completions that nothing asked for");
     side.forget(this);

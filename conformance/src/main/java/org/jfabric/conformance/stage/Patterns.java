@@ -72,6 +72,28 @@ public final class Patterns {
     }
   }
 
+  /** Returns a pattern on the heap. */
+  public static ByteBuffer of(int length, long seed) {
+    ByteBuffer buffer = ByteBuffer.allocate(length);
+    fill(buffer, 0, length, seed);
+    return buffer;
+  }
+
+  /** Checks that each byte is the one that either of two buffers of its size has in its place. */
+  public static void checkEachByteIsEither(ByteBuffer found, ByteBuffer one, ByteBuffer other) {
+    for (int at = 0; at < found.limit(); ) {
+      int run = Math.max(equalRun(found, one, at), equalRun(found, other, at));
+      assertTrue(run > 0, "Byte " + at + " of " + found.limit() + " is not what it may be");
+      at += run;
+    }
+  }
+
+  private static int equalRun(ByteBuffer one, ByteBuffer other, int from) {
+    int length = one.limit() - from;
+    int mismatch = one.slice(from, length).mismatch(other.slice(from, length));
+    return mismatch < 0 ? length : mismatch;
+  }
+
   public static int mismatch(ByteBuffer buffer, int offset, int length, long seed) {
     for (int done = 0; done < length; done += PERIOD) {
       int count = Math.min(PERIOD, length - done);

@@ -109,6 +109,7 @@ public final class Side {
         .with(EndpointOptions.HOST, host)
         .with(EndpointOptions.LINGER, millis(500, 5000))
         .with(EndpointOptions.RELEASE_TIMEOUT, millis(5000, 5000))
+        .with(EndpointOptions.ABORT_TIMEOUT, millis(10_000, 10_000))
         .with(EndpointOptions.HANDSHAKE_TIMEOUT, millis(10_000, 10_000))
         .with(EndpointOptions.CONNECT_TIMEOUT, millis(30_000, 30_000));
   }
@@ -171,6 +172,11 @@ public final class Side {
   @CanIgnoreReturnValue
   public String hear() {
     return backstage.hear();
+  }
+
+  /** Returns whether {@link #hear} would return at once. */
+  public boolean canHear() {
+    return backstage.canHear();
   }
 
   public long hearNumber() {

@@ -11,7 +11,6 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,29 +21,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jfabric.api.Address;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.engine.log.Log;
+import org.jspecify.annotations.Nullable;
 
 /** One endpoint's control connections. Its public methods may be called from any thread. */
 public final class Bootstrap {
   private static final Duration ACCEPT_PAUSE = Duration.ofMillis(100);
   private static final long WARNING_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  final ControlLoop loop;
-  final EndpointOptions options;
-  final Secret secret;
-  final Identity identity;
-  final List<Carrier> carriers;
-  final Switchboard switchboard;
-  final AtomicLong rejected = new AtomicLong();
-  final Set<Handshake> handshakes = new HashSet<>();
+  private final Side side;
+  private final AtomicLong rejected = new AtomicLong();
 
   /** Connections that have not proved the secret, oldest first. */
-  final Set<Inbound> strangers = new LinkedHashSet<>();
-
-  /** The one connection to each peer, by its incarnation. */
-  final Map<Long, Handshake> claims = new HashMap<>();
+  private final Set<Inbound> strangers = new LinkedHashSet<>();
 
   /** Handshakes that wait for their second connection, by its token. */
-  final Map<ByteBuffer, Inbound> joins = new HashMap<>();
+  private final Map<ByteBuffer, Inbound> joins = new HashMap<>();
 
   private final Listener listener;
   private final CountDownLatch closed = new CountDownLatch(1);
@@ -57,27 +48,24 @@ public final class Bootstrap {
       Secret secret,
       List<Carrier> carriers,
       Switchboard switchboard) {
-    this.loop = loop;
     this.listener = listener;
-    this.options = options;
-    this.secret = secret;
-    this.carriers = carriers;
-    this.switchboard = switchboard;
-    this.identity =
+    Identity identity =
         new Identity(
             listener.address(),
             Hosts.MACHINE,
-            carriers.stream().map(carrier -> carrier.name).toList(),
+            carriers.stream().map(Carrier::name).toList(),
             false);
+    side =
+        new Side(loop, options, secret, identity, carriers, switchboard, new Handshake.Registry());
   }
 
   public void listen() {
-    loop.execute(this::watchListener);
+    side.loop().execute(this::watchListener);
   }
 
   public Dial dial(Address address, List<InetSocketAddress> targets, Switchboard.Caller caller) {
-    Dial dial = new Dial(this, address, targets, caller);
-    loop.execute(dial::begin);
+    Dial dial = new Dial(side, address, targets, caller);
+    side.loop().execute(dial::begin);
     return dial;
   }
 
@@ -87,21 +75,45 @@ public final class Bootstrap {
 
   /** Starts to close the listener and every connection. */
   public void close() {
-    loop.execute(
-        () -> {
-          try {
-            listener.close();
-            List.copyOf(handshakes).forEach(handshake -> handshake.end("the endpoint closed"));
-            Closing.quietly(loop::sweep);
-          } finally {
-            closed.countDown();
-          }
-        });
+    side.loop()
+        .execute(
+            () -> {
+              try {
+                listener.close();
+                side.registry().endAll("the endpoint closed");
+                Closing.quietly(side.loop()::sweep);
+              } finally {
+                closed.countDown();
+              }
+            });
   }
 
   /** Waits, without the lock, until the port is free again. */
   public void awaitClosed() {
     Uninterruptibles.awaitUninterruptibly(closed);
+  }
+
+  /** Notes that a connection has proved the secret. */
+  void admit(Inbound inbound) {
+    strangers.remove(inbound);
+  }
+
+  void expectJoin(ByteBuffer token, Inbound first) {
+    joins.put(token, first);
+  }
+
+  @Nullable Inbound takeJoin(ByteBuffer token) {
+    return joins.remove(token);
+  }
+
+  /** Forgets a connection that has ended, and counts it if it was never admitted. */
+  void forget(Inbound inbound, @Nullable ByteBuffer token) {
+    if (strangers.remove(inbound)) {
+      rejected.incrementAndGet();
+    }
+    if (token != null) {
+      joins.remove(token);
+    }
   }
 
   void warnOfStranger(InetSocketAddress from, String why) {
@@ -127,8 +139,8 @@ public final class Bootstrap {
 
   private void watchListener(int operations) {
     try {
-      if (listener.socket.isOpen()) {
-        loop.watch(listener.socket, operations, this::accept);
+      if (listener.socket().isOpen()) {
+        side.loop().watch(listener.socket(), operations, this::accept);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -137,11 +149,11 @@ public final class Bootstrap {
 
   private void accept() {
     try {
-      SocketChannel socket = listener.socket.accept();
+      SocketChannel socket = listener.socket().accept();
       if (socket == null) {
         return;
       }
-      if (strangers.size() >= options.get(EndpointOptions.HANDSHAKES)) {
+      if (strangers.size() >= side.options().get(EndpointOptions.HANDSHAKES)) {
         Inbound oldest = strangers.iterator().next();
         String why =
             "it was the oldest of too many that have not proved the secret. If they are peers,"
@@ -150,8 +162,8 @@ public final class Bootstrap {
         warnOfStranger(oldest.channel().remoteAddress(), why);
         oldest.end(why);
       }
-      Inbound inbound = new Inbound(this);
-      inbound.use(new ControlChannel(loop, socket, inbound));
+      Inbound inbound = new Inbound(side, this);
+      inbound.use(new ControlChannel(side.loop(), socket, inbound));
       strangers.add(inbound);
     } catch (IOException e) {
       // Out of descriptors, the listener stays ready; pausing keeps this thread from spinning.
@@ -160,7 +172,7 @@ public final class Bootstrap {
               + Closing.describe(e)
               + "). Raise the limit on open files (ulimit -n).");
       watchListener(0);
-      loop.schedule(ACCEPT_PAUSE, this::watchListener);
+      side.loop().schedule(ACCEPT_PAUSE, this::watchListener);
     }
   }
 }

@@ -16,11 +16,11 @@ public final class Carrier {
   /** What stands in place of a provider's name for a domain that has several. */
   public static final String AUTO = "auto";
 
-  public final String name;
-  public final Provider provider;
-  public final List<Option<?>> options;
-  public final boolean reachesOtherHosts;
-  public final boolean usesSocket;
+  private final String name;
+  private final Provider provider;
+  private final List<Option<?>> options;
+  private final boolean reachesOtherHosts;
+  private final boolean usesSocket;
   private final Supplier<String> flaw;
   private final AtomicBoolean explained = new AtomicBoolean();
 
@@ -32,6 +32,26 @@ public final class Carrier {
     reachesOtherHosts = provider.capabilities().contains(Capability.REMOTE_HOSTS);
     usesSocket = provider.usesSocket();
     flaw = Suppliers.memoize(probe::get);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Provider provider() {
+    return provider;
+  }
+
+  public List<Option<?>> options() {
+    return options;
+  }
+
+  public boolean reachesOtherHosts() {
+    return reachesOtherHosts;
+  }
+
+  public boolean usesSocket() {
+    return usesSocket;
   }
 
   /** May load a library, so it is not for under the lock. */

@@ -13,11 +13,11 @@ final class CarrierChoice {
 
   CarrierChoice(List<Carrier> own, Identity self, Identity remote) {
     peer = remote.address();
-    own.stream().filter(carrier -> remote.carriers().contains(carrier.name)).forEach(left::add);
+    own.stream().filter(carrier -> remote.carriers().contains(carrier.name())).forEach(left::add);
     // On one kernel, only trying tells whether the two can share memory.
     if (!self.machine().equals(remote.machine())
-        && left.stream().anyMatch(carrier -> carrier.reachesOtherHosts)) {
-      left.removeIf(carrier -> !carrier.reachesOtherHosts);
+        && left.stream().anyMatch(Carrier::reachesOtherHosts)) {
+      left.removeIf(carrier -> !carrier.reachesOtherHosts());
     }
   }
 

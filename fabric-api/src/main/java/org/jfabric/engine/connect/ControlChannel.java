@@ -1,5 +1,11 @@
 package org.jfabric.engine.connect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
@@ -12,6 +18,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.EnumSet;
 import java.util.Queue;
 import jdk.net.ExtendedSocketOptions;
 import org.jfabric.engine.flow.Grant;
@@ -28,34 +35,46 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class ControlChannel {
-  /** Their ordinals are on the wire, and the first three keep theirs in every version. */
+  /** Their codes are on the wire, and the first three keep theirs in every version. */
   enum Type {
     /** Dialer: magic, wire version, nonce. */
-    HELLO,
+    HELLO(0),
     /** Either: why it will not link, as text. */
-    REFUSAL,
+    REFUSAL(1),
     /** Acceptor: nonce. */
-    CHALLENGE,
+    CHALLENGE(2),
     /** Dialer: proof. */
-    PROOF,
+    PROOF(3),
     /** Acceptor: the proof was wrong. */
-    WRONG_SECRET,
+    WRONG_SECRET(4),
     /** Acceptor: proof, identity. */
-    WELCOME,
+    WELCOME(5),
     /** Dialer: identity. */
-    REQUEST,
+    REQUEST(6),
     /** Acceptor: another connection between the two has come first. */
-    BUSY,
+    BUSY(7),
     /** Acceptor: go on. */
-    ACCEPT,
+    ACCEPT(8),
     /** Dialer, on a second connection: the token that makes it the link's socket. */
-    JOIN,
+    JOIN(9),
     /** Dialer, then acceptor: its grant, and the name of its end of the link. */
-    NAME,
+    NAME(10),
     /** Dialer: its end has connected. */
-    READY,
+    READY(11),
     /** Acceptor: the frame of a trial has come. */
-    HEARD
+    HEARD(12),
+    /** Either, once its link is attached: why the link ends, as text. */
+    ENDED(13);
+
+    private final int code;
+
+    Type(int code) {
+      this.code = code;
+    }
+
+    int code() {
+      return code;
+    }
   }
 
   interface Listener {
@@ -65,7 +84,8 @@ final class ControlChannel {
     void onBroken(Throwable cause);
   }
 
-  private static final Type[] TYPES = Type.values();
+  private static final ImmutableMap<Integer, Type> TYPES =
+      Maps.uniqueIndex(EnumSet.allOf(Type.class), Type::code);
   private static final int HEADER_BYTES = 3;
   private static final int STRANGER_BODY_BYTES = 1024;
 
@@ -77,6 +97,8 @@ final class ControlChannel {
   private @Nullable ByteBuffer body;
   private @Nullable Runnable onSent;
   private int maxBodyBytes = STRANGER_BODY_BYTES;
+  private boolean readsToTheEnd;
+  private @Nullable IOException writeFailure;
 
   /** Takes over a socket that is connected or connecting, and closes it if that fails. */
   ControlChannel(ControlLoop loop, SocketChannel socket, Listener listener) throws IOException {
@@ -114,6 +136,11 @@ final class ControlChannel {
     maxBodyBytes = Grant.BYTES + Link.MAX_NAME_BYTES;
   }
 
+  /** From now on, a failure to write is reported only after all that has arrived has been read. */
+  void readToTheEnd() {
+    readsToTheEnd = true;
+  }
+
   /** Has the kernel report a host that stops answering within the time. */
   void keepAlive(Duration within) throws IOException {
     int seconds = (int) Math.min(Math.max(1, within.toSeconds() / 5), Short.MAX_VALUE);
@@ -128,12 +155,17 @@ final class ControlChannel {
     outgoing.add(
         ByteBuffer.allocate(HEADER_BYTES + bytes.length)
             .putShort((short) bytes.length)
-            .put((byte) type.ordinal())
+            .put((byte) type.code())
             .put(bytes)
             .flip());
     if (socket.isConnected()) {
       write();
     }
+  }
+
+  /** Returns a body's text, which may come from a stranger, made safe to print. */
+  static String text(ByteBuffer body) {
+    return CharMatcher.javaIsoControl().replaceFrom(UTF_8.decode(body), ' ');
   }
 
   InetSocketAddress remoteAddress() {
@@ -171,12 +203,20 @@ final class ControlChannel {
   }
 
   private void write() throws IOException {
-    for (ByteBuffer next = outgoing.peek(); next != null; next = outgoing.peek()) {
-      socket.write(next);
-      if (next.hasRemaining()) {
-        break;
+    try {
+      for (ByteBuffer next = outgoing.peek(); next != null; next = outgoing.peek()) {
+        socket.write(next);
+        if (next.hasRemaining()) {
+          break;
+        }
+        outgoing.remove();
       }
-      outgoing.remove();
+    } catch (IOException e) {
+      if (!readsToTheEnd) {
+        throw e;
+      }
+      outgoing.clear();
+      writeFailure = e;
     }
     key.interestOps(SelectionKey.OP_READ | (outgoing.isEmpty() ? 0 : SelectionKey.OP_WRITE));
     if (outgoing.isEmpty() && onSent != null) {
@@ -204,23 +244,27 @@ final class ControlChannel {
         return;
       }
       int length = Short.toUnsignedInt(header.getShort(0));
-      if (length > maxBodyBytes || Byte.toUnsignedInt(header.get(2)) >= TYPES.length) {
+      if (length > maxBodyBytes || !TYPES.containsKey(typeCode())) {
         throw new ProtocolException("it does not speak JFabric's protocol");
       }
       body = ByteBuffer.allocate(length);
     }
     ByteBuffer message = body;
     if (fill(message)) {
-      Type type = TYPES[header.get(2)];
+      Type type = requireNonNull(TYPES.get(typeCode()));
       header.clear();
       body = null;
       listener.onMessage(type, message.flip());
     }
   }
 
+  private int typeCode() {
+    return Byte.toUnsignedInt(header.get(2));
+  }
+
   private boolean fill(ByteBuffer buffer) throws IOException {
     if (buffer.hasRemaining() && socket.read(buffer) < 0) {
-      throw new EOFException("it closed the connection");
+      throw writeFailure != null ? writeFailure : new EOFException("it closed the connection");
     }
     return !buffer.hasRemaining();
   }

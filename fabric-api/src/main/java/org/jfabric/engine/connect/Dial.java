@@ -15,7 +15,7 @@ public final class Dial {
   private static final long FIRST_PAUSE_MILLIS = 5;
   private static final long LONGEST_PAUSE_MILLIS = 250;
 
-  private final Bootstrap bootstrap;
+  private final Side side;
   private final Address address;
   private final List<InetSocketAddress> targets;
   private final Switchboard.Caller caller;
@@ -27,12 +27,8 @@ public final class Dial {
   private int attempts;
   private boolean over;
 
-  Dial(
-      Bootstrap bootstrap,
-      Address address,
-      List<InetSocketAddress> targets,
-      Switchboard.Caller caller) {
-    this.bootstrap = bootstrap;
+  Dial(Side side, Address address, List<InetSocketAddress> targets, Switchboard.Caller caller) {
+    this.side = side;
     this.address = address;
     this.targets = targets;
     this.caller = caller;
@@ -41,7 +37,7 @@ public final class Dial {
 
   /** Stops dialing. Any thread may call it. */
   public void cancel() {
-    bootstrap.loop.execute(this::stop);
+    side.loop().execute(this::stop);
   }
 
   void begin() {
@@ -52,24 +48,25 @@ public final class Dial {
               + " host set to an interface that this one can reach");
       return;
     }
-    Duration timeout = bootstrap.options.get(EndpointOptions.CONNECT_TIMEOUT);
+    Duration timeout = side.options().get(EndpointOptions.CONNECT_TIMEOUT);
     deadline =
-        bootstrap.loop.schedule(
-            timeout,
-            () ->
-                fail(
-                    Status.UNREACHABLE,
-                    lastCause
-                        + ", for "
-                        + timeout.toMillis()
-                        + " ms. Check that it runs and listens there, and start it within the "
-                        + EndpointOptions.CONNECT_TIMEOUT));
+        side.loop()
+            .schedule(
+                timeout,
+                () ->
+                    fail(
+                        Status.UNREACHABLE,
+                        lastCause
+                            + ", for "
+                            + timeout.toMillis()
+                            + " ms. Check that it runs and listens there, and start it within the "
+                            + EndpointOptions.CONNECT_TIMEOUT));
     attempt();
   }
 
   private void attempt() {
     if (!over) {
-      attempt = new Outbound(bootstrap, this, targets.get(attempts++ % targets.size()));
+      attempt = new Outbound(side, this, targets.get(attempts++ % targets.size()));
       attempt.begin();
     }
   }
@@ -77,7 +74,7 @@ public final class Dial {
   /** Returns whether the endpoint that answered is the one wanted, and ends the dial if not. */
   boolean accepts(Identity remote) {
     if (choice == null) {
-      choice = new CarrierChoice(bootstrap.carriers, bootstrap.identity, remote);
+      choice = new CarrierChoice(side.carriers(), side.identity(), remote);
     }
     if (incarnation != 0 && incarnation != remote.incarnation()) {
       fail(
@@ -89,7 +86,7 @@ public final class Dial {
           "it uses the provider "
               + String.join(" or ", remote.carriers())
               + " and this side "
-              + String.join(" or ", bootstrap.identity.carriers())
+              + String.join(" or ", side.identity().carriers())
               + ". Use the same one on both sides");
     } else if (!caller.onAnswer(remote)) {
       stop();
@@ -110,7 +107,7 @@ public final class Dial {
       fail(Status.UNREACHABLE, cause + ". That endpoint has closed, or a firewall is in the way");
     } else if (!over) {
       long pause = Math.min(FIRST_PAUSE_MILLIS << Math.min(attempts, 10), LONGEST_PAUSE_MILLIS);
-      bootstrap.loop.schedule(Duration.ofMillis(pause), this::attempt);
+      side.loop().schedule(Duration.ofMillis(pause), this::attempt);
     }
   }
 

@@ -2,47 +2,76 @@ package org.jfabric.engine.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.security.MessageDigest;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jfabric.api.EndpointOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One control connection. After the handshake it stays open and idle, so that the kernel judges
- * liveness and a paused peer is not taken for dead.
+ * liveness and a paused peer is not taken for dead. Once a side has attached its link, it may send
+ * and receive ENDED at any time.
  *
  * <pre>
  * dialer    HELLO             PROOF           REQUEST          [JOIN] NAME       [frame]         READY
  * acceptor         CHALLENGE         WELCOME           ACCEPT               NAME         [HEARD]
  * </pre>
  */
-abstract class Handshake implements ControlChannel.Listener {
+abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
+  /** An endpoint's open control connections. */
+  static final class Registry {
+    private final Set<Handshake> open = new HashSet<>();
+
+    /** The one connection to each peer, by its incarnation. */
+    private final Map<Long, Handshake> claims = new HashMap<>();
+
+    @Nullable Handshake connectionTo(Identity peer) {
+      return claims.get(peer.incarnation());
+    }
+
+    void endAll(String cause) {
+      List.copyOf(open).forEach(handshake -> handshake.end(cause));
+    }
+  }
+
   static final int MAGIC = 0x4a464142; // "JFAB"
   static final int NONCE_BYTES = 16;
   static final String DIALER_PROOF = "dialer";
   static final String ACCEPTOR_PROOF = "acceptor";
   static final String JOIN_TOKEN = "join";
   private static final int MAX_REFUSAL_CHARS = 300;
+  private static final int MAX_CAUSE_CHARS = 500;
 
-  final Bootstrap bootstrap;
-  byte[] dialerNonce = {};
-  byte[] acceptorNonce = {};
-  ControlChannel.@Nullable Type expected;
+  private final Side side;
+  private byte[] dialerNonce = {};
+  private byte[] acceptorNonce = {};
+  private ControlChannel.@Nullable Type expected;
   private @Nullable ControlChannel channel;
   private @Nullable Identity remote;
   private Switchboard.@Nullable Attachment attachment;
+  private @Nullable String causeFromPeer;
+  private boolean attached;
+  private boolean explained;
   private boolean ended;
 
-  Handshake(Bootstrap bootstrap) {
-    this.bootstrap = bootstrap;
+  Handshake(Side side) {
+    this.side = side;
   }
+
+  /** Takes a message of the handshake proper. */
+  abstract void onStep(ControlChannel.Type type, ByteBuffer body) throws IOException;
 
   /** Frees what the subclass holds. */
   abstract void onEnd();
@@ -52,9 +81,48 @@ abstract class Handshake implements ControlChannel.Listener {
     return false;
   }
 
+  @Override
+  public final void onMessage(ControlChannel.Type type, ByteBuffer body) throws IOException {
+    if (type == ControlChannel.Type.ENDED && attached) {
+      if (causeFromPeer == null) {
+        causeFromPeer = Ascii.truncate(ControlChannel.text(body), MAX_CAUSE_CHARS, "...");
+      }
+      hangUp(); // It is queued, so an explanation that is queued already still leaves first.
+    } else {
+      onStep(type, body);
+    }
+  }
+
+  @Override
+  public final void explain(String cause) {
+    side.loop()
+        .execute(
+            () -> {
+              if (!ended && !explained) {
+                explained = true;
+                tell(ControlChannel.Type.ENDED, cause, MAX_CAUSE_CHARS);
+              }
+            });
+  }
+
+  @Override
+  public final void hangUp() {
+    side.loop().execute(() -> channel().whenSent(() -> end("it was closed")));
+  }
+
+  final Side side() {
+    return side;
+  }
+
   final void use(ControlChannel opened) {
     channel = opened;
-    bootstrap.handshakes.add(this);
+    side.registry().open.add(this);
+  }
+
+  /** Gives up the socket, still open, and with it this connection. */
+  final SocketChannel detach() {
+    side.registry().open.remove(this);
+    return channel().detach();
   }
 
   final ControlChannel channel() {
@@ -65,8 +133,13 @@ abstract class Handshake implements ControlChannel.Listener {
     return requireNonNull(remote);
   }
 
+  final void useNonces(byte[] ofDialer, byte[] ofAcceptor) {
+    dialerNonce = ofDialer;
+    acceptorNonce = ofAcceptor;
+  }
+
   final byte[] prove(String purpose) {
-    return bootstrap.secret.prove(purpose, dialerNonce, acceptorNonce);
+    return side.secret().prove(purpose, dialerNonce, acceptorNonce);
   }
 
   final boolean isProof(ByteBuffer body, String purpose) {
@@ -76,7 +149,15 @@ abstract class Handshake implements ControlChannel.Listener {
   /** Becomes the one connection to this peer. */
   final void claim(Identity peer) {
     remote = peer;
-    bootstrap.claims.put(peer.incarnation(), this);
+    side.registry().claims.put(peer.incarnation(), this);
+  }
+
+  final void expect(ControlChannel.@Nullable Type type) {
+    expected = type;
+  }
+
+  final boolean expects(ControlChannel.Type type) {
+    return expected == type;
   }
 
   final void checkExpected(ControlChannel.Type type) throws ProtocolException {
@@ -88,12 +169,12 @@ abstract class Handshake implements ControlChannel.Listener {
   /** Opens this end of the link, and returns its name. */
   final byte[] openLink(Carrier carrier, boolean dialer, @Nullable SocketChannel socket)
       throws IOException {
-    attachment = bootstrap.switchboard.open(remote(), carrier, dialer, socket);
+    attachment = side.switchboard().open(remote(), carrier, dialer, socket);
     return attachment.name();
   }
 
   final void connectLink(byte[] name) throws IOException {
-    channel().keepAlive(bootstrap.options.get(EndpointOptions.SILENCE_TIMEOUT));
+    channel().keepAlive(side.options().get(EndpointOptions.SILENCE_TIMEOUT));
     requireNonNull(attachment).connect(name);
   }
 
@@ -102,7 +183,13 @@ abstract class Handshake implements ControlChannel.Listener {
   }
 
   final void attachLink() throws IOException {
-    requireNonNull(attachment).attach(() -> bootstrap.loop.execute(() -> end("it was closed")));
+    requireNonNull(attachment).attach(this);
+    attached = true;
+    channel().readToTheEnd();
+  }
+
+  final boolean isAttached() {
+    return attached;
   }
 
   final void startLink() {
@@ -112,15 +199,16 @@ abstract class Handshake implements ControlChannel.Listener {
 
   /** Tells the other side why there will be no link, and ends. */
   final void refuse(String why) {
+    tell(ControlChannel.Type.REFUSAL, why, MAX_REFUSAL_CHARS);
+    end(why);
+  }
+
+  private void tell(ControlChannel.Type type, String text, int maxChars) {
     try {
-      channel()
-          .send(
-              ControlChannel.Type.REFUSAL,
-              Ascii.truncate(why, MAX_REFUSAL_CHARS, "...").getBytes(UTF_8));
+      channel().send(type, Ascii.truncate(text, maxChars, "...").getBytes(UTF_8));
     } catch (IOException e) {
       // It has gone already, so there is nobody to tell.
     }
-    end(why);
   }
 
   final boolean hasEnded() {
@@ -132,16 +220,16 @@ abstract class Handshake implements ControlChannel.Listener {
       return;
     }
     ended = true;
-    bootstrap.handshakes.remove(this);
+    side.registry().open.remove(this);
     if (remote != null) {
-      bootstrap.claims.remove(remote.incarnation(), this);
+      side.registry().claims.remove(remote.incarnation(), this);
     }
     if (channel != null) {
       channel.close();
     }
     onEnd();
     if (attachment != null) {
-      attachment.lost(cause);
+      attachment.lost(requireNonNullElse(causeFromPeer, cause), causeFromPeer != null);
     }
   }
 
@@ -149,10 +237,5 @@ abstract class Handshake implements ControlChannel.Listener {
     byte[] bytes = new byte[count];
     body.get(bytes);
     return bytes;
-  }
-
-  /** Returns a refusal's text, which may come from a stranger, made safe to print. */
-  static String text(ByteBuffer body) {
-    return CharMatcher.javaIsoControl().replaceFrom(UTF_8.decode(body), ' ');
   }
 }

@@ -23,7 +23,7 @@ public record Identity(Address address, String machine, List<String> carriers, b
   }
 
   static Identity decode(ByteBuffer body) {
-    List<String> words = Splitter.on(' ').splitToList(Handshake.text(body));
+    List<String> words = Splitter.on(' ').splitToList(ControlChannel.text(body));
     checkArgument(words.size() == 4, "The identity makes no sense.");
     Address address = Address.parse(words.get(0));
     checkArgument(address.incarnation() != 0, "The address has no incarnation.");
@@ -35,7 +35,7 @@ public record Identity(Address address, String machine, List<String> carriers, b
   }
 
   Identity choosing(Carrier carrier, boolean trial) {
-    return new Identity(address, machine, List.of(carrier.name), trial);
+    return new Identity(address, machine, List.of(carrier.name()), trial);
   }
 
   long incarnation() {

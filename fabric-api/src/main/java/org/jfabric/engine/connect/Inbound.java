@@ -18,24 +18,28 @@ final class Inbound extends Handshake {
   /** Longer than a device takes to give up. */
   private static final Duration LONGEST_TRIAL = Duration.ofSeconds(5);
 
+  private final Bootstrap bootstrap;
   private final ControlLoop.Timer deadline;
   private @Nullable Carrier carrier;
   private @Nullable ByteBuffer token;
   private @Nullable SocketChannel joined;
   private byte @Nullable [] dialerName;
 
-  Inbound(Bootstrap bootstrap) {
-    super(bootstrap);
-    expected = ControlChannel.Type.HELLO;
+  Inbound(Side side, Bootstrap bootstrap) {
+    super(side);
+    this.bootstrap = bootstrap;
+    expect(ControlChannel.Type.HELLO);
     deadline =
-        bootstrap.loop.schedule(
-            bootstrap.options.get(EndpointOptions.HANDSHAKE_TIMEOUT),
-            () -> end("its handshake took too long"));
+        side()
+            .loop()
+            .schedule(
+                side().options().get(EndpointOptions.HANDSHAKE_TIMEOUT),
+                () -> end("its handshake took too long"));
   }
 
   @Override
-  public void onMessage(ControlChannel.Type type, ByteBuffer body) throws IOException {
-    if (type == ControlChannel.Type.JOIN && expected == ControlChannel.Type.HELLO) {
+  void onStep(ControlChannel.Type type, ByteBuffer body) throws IOException {
+    if (type == ControlChannel.Type.JOIN && expects(ControlChannel.Type.HELLO)) {
       onJoin(body);
       return;
     }
@@ -45,7 +49,7 @@ final class Inbound extends Handshake {
       case PROOF -> onProof(body);
       case REQUEST -> onRequest(Identity.decode(body));
       case NAME -> {
-        expected = null;
+        expect(null);
         dialerName = take(body, body.remaining());
         linkIfComplete();
       }
@@ -72,67 +76,66 @@ final class Inbound extends Handshake {
       refuse(why);
       return;
     }
-    dialerNonce = take(body, NONCE_BYTES);
-    acceptorNonce = Secret.randomBytes(NONCE_BYTES);
-    expected = ControlChannel.Type.PROOF;
-    channel().send(ControlChannel.Type.CHALLENGE, acceptorNonce);
+    byte[] nonce = Secret.randomBytes(NONCE_BYTES);
+    useNonces(take(body, NONCE_BYTES), nonce);
+    expect(ControlChannel.Type.PROOF);
+    channel().send(ControlChannel.Type.CHALLENGE, nonce);
   }
 
   private void onProof(ByteBuffer body) throws IOException {
     if (!isProof(body, DIALER_PROOF)) {
-      bootstrap.warnOfStranger(channel().remoteAddress(), bootstrap.secret.mismatch());
+      bootstrap.warnOfStranger(channel().remoteAddress(), side().secret().mismatch());
       channel().send(ControlChannel.Type.WRONG_SECRET);
       end("its secret differs");
       return;
     }
-    bootstrap.strangers.remove(this);
+    bootstrap.admit(this);
     channel().trust();
-    expected = ControlChannel.Type.REQUEST;
-    channel().send(ControlChannel.Type.WELCOME, prove(ACCEPTOR_PROOF), bootstrap.identity.encode());
+    expect(ControlChannel.Type.REQUEST);
+    channel().send(ControlChannel.Type.WELCOME, prove(ACCEPTOR_PROOF), side().identity().encode());
   }
 
   private void onRequest(Identity peer) throws IOException {
     Carrier chosen =
-        bootstrap.carriers.stream()
-            .filter(own -> peer.carriers().equals(List.of(own.name)))
+        side().carriers().stream()
+            .filter(own -> peer.carriers().equals(List.of(own.name())))
             .findFirst()
             .orElseThrow(() -> new ProtocolException("it chose a provider that was not offered"));
     carrier = chosen;
-    String refusal = bootstrap.switchboard.refusal(peer);
+    String refusal = side().switchboard().refusal(peer);
     if (refusal != null) {
       refuse(refusal);
       return;
     }
-    Handshake rival = bootstrap.claims.get(peer.incarnation());
-    if (bootstrap.switchboard.isLinked(peer) || (rival != null && !rival.yieldsToPeer())) {
+    Handshake rival = side().registry().connectionTo(peer);
+    if (side().switchboard().isLinked(peer) || (rival != null && !rival.yieldsToPeer())) {
       channel().send(ControlChannel.Type.BUSY);
       end("another connection came first");
       return;
     }
     claim(peer);
-    if (chosen.usesSocket) {
+    if (chosen.usesSocket()) {
       token = ByteBuffer.wrap(prove(JOIN_TOKEN));
-      bootstrap.joins.put(token, this);
+      bootstrap.expectJoin(token, this);
     }
-    expected = ControlChannel.Type.NAME;
+    expect(ControlChannel.Type.NAME);
     channel().send(ControlChannel.Type.ACCEPT);
   }
 
   /** This connection is another handshake's second one. */
   private void onJoin(ByteBuffer body) throws IOException {
-    Inbound first = bootstrap.joins.remove(body);
+    Inbound first = bootstrap.takeJoin(body);
     if (first == null) {
       throw new ProtocolException("its token is unknown");
     }
-    bootstrap.strangers.remove(this);
-    bootstrap.handshakes.remove(this);
+    bootstrap.admit(this);
     deadline.cancel();
-    first.joined = channel().detach();
+    first.joined = detach();
     first.linkIfComplete();
   }
 
   private void linkIfComplete() {
-    if (dialerName == null || (requireNonNull(carrier).usesSocket && joined == null)) {
+    if (dialerName == null || (requireNonNull(carrier).usesSocket() && joined == null)) {
       return;
     }
     SocketChannel socket = joined;
@@ -160,16 +163,18 @@ final class Inbound extends Handshake {
         Collections.min(
             List.of(
                 LONGEST_TRIAL,
-                bootstrap.options.get(EndpointOptions.HANDSHAKE_TIMEOUT).dividedBy(2),
-                bootstrap.options.get(EndpointOptions.CONNECT_TIMEOUT).dividedBy(2)));
+                side().options().get(EndpointOptions.HANDSHAKE_TIMEOUT).dividedBy(2),
+                side().options().get(EndpointOptions.CONNECT_TIMEOUT).dividedBy(2)));
     ControlLoop.Timer giveUp =
-        bootstrap.loop.schedule(
-            time,
-            () -> {
-              if (!hasEnded()) {
-                refuse("no frame got through in " + time.toMillis() + " ms");
-              }
-            });
+        side()
+            .loop()
+            .schedule(
+                time,
+                () -> {
+                  if (!hasEnded()) {
+                    refuse("no frame got through in " + time.toMillis() + " ms");
+                  }
+                });
     tryLink(
         () -> {
           giveUp.cancel();
@@ -181,7 +186,7 @@ final class Inbound extends Handshake {
   private void attachAndSend(ControlChannel.Type type, byte[]... parts) {
     try {
       attachLink();
-      expected = ControlChannel.Type.READY;
+      expect(ControlChannel.Type.READY);
       channel().send(type, parts);
     } catch (IOException e) {
       refuse(Closing.describe(e));
@@ -196,12 +201,7 @@ final class Inbound extends Handshake {
   @Override
   void onEnd() {
     deadline.cancel();
-    if (bootstrap.strangers.remove(this)) {
-      bootstrap.rejected.incrementAndGet();
-    }
-    if (token != null) {
-      bootstrap.joins.remove(token);
-    }
+    bootstrap.forget(this, token);
     Closing.quietly(joined);
   }
 }

@@ -17,7 +17,7 @@ import org.jfabric.api.FabricException;
 public final class Listener implements AutoCloseable {
   private static final int BACKLOG = 4096;
 
-  final ServerSocketChannel socket;
+  private final ServerSocketChannel socket;
   private final InetAddress bound;
   private final Address address;
 
@@ -78,6 +78,10 @@ public final class Listener implements AutoCloseable {
 
   private static String unbracketed(String host) {
     return CharMatcher.anyOf("[]").trimFrom(host.strip());
+  }
+
+  ServerSocketChannel socket() {
+    return socket;
   }
 
   public InetAddress boundAddress() {

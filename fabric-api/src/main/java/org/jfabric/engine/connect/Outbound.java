@@ -16,40 +16,39 @@ final class Outbound extends Handshake {
 
   private final Dial dial;
   private final InetSocketAddress target;
+  private final byte[] nonce = Secret.randomBytes(NONCE_BYTES);
   private @Nullable ControlChannel second;
   private boolean onTrial;
-  private boolean linked;
 
-  Outbound(Bootstrap bootstrap, Dial dial, InetSocketAddress target) {
-    super(bootstrap);
+  Outbound(Side side, Dial dial, InetSocketAddress target) {
+    super(side);
     this.dial = dial;
     this.target = target;
   }
 
   void begin() {
     try {
-      use(ControlChannel.connect(bootstrap.loop, target, this));
-      dialerNonce = Secret.randomBytes(NONCE_BYTES);
-      expected = ControlChannel.Type.CHALLENGE;
+      use(ControlChannel.connect(side().loop(), target, this));
+      expect(ControlChannel.Type.CHALLENGE);
       channel()
           .send(
               ControlChannel.Type.HELLO,
               Ints.toByteArray(MAGIC),
               Ints.toByteArray(Frame.WIRE_VERSION),
-              dialerNonce);
+              nonce);
     } catch (IOException e) {
       onBroken(e);
     }
   }
 
   @Override
-  public void onMessage(ControlChannel.Type type, ByteBuffer body) throws IOException {
-    if (linked) {
+  void onStep(ControlChannel.Type type, ByteBuffer body) throws IOException {
+    if (isAttached()) {
       throw new ProtocolException("it spoke after the handshake");
     }
     switch (type) {
-      case REFUSAL -> onRefusal("it refused: " + text(body));
-      case WRONG_SECRET -> dial.fail(Status.REJECTED, bootstrap.secret.mismatch());
+      case REFUSAL -> onRefusal("it refused: " + ControlChannel.text(body));
+      case WRONG_SECRET -> dial.fail(Status.REJECTED, side().secret().mismatch());
       case BUSY -> retry("it still has another link to this endpoint");
       default -> {
         checkExpected(type);
@@ -65,7 +64,7 @@ final class Outbound extends Handshake {
   }
 
   private void onRefusal(String why) {
-    if (expected == ControlChannel.Type.NAME || expected == ControlChannel.Type.HEARD) {
+    if (expects(ControlChannel.Type.NAME) || expects(ControlChannel.Type.HEARD)) {
       carrierFailed(Status.REJECTED, why);
     } else {
       dial.fail(Status.REJECTED, why);
@@ -73,14 +72,14 @@ final class Outbound extends Handshake {
   }
 
   private void onChallenge(ByteBuffer body) throws IOException {
-    acceptorNonce = take(body, NONCE_BYTES);
-    expected = ControlChannel.Type.WELCOME;
+    useNonces(nonce, take(body, NONCE_BYTES));
+    expect(ControlChannel.Type.WELCOME);
     channel().send(ControlChannel.Type.PROOF, prove(DIALER_PROOF));
   }
 
   private void onWelcome(ByteBuffer body) throws IOException {
     if (!isProof(body, ACCEPTOR_PROOF)) {
-      dial.fail(Status.REJECTED, bootstrap.secret.mismatch());
+      dial.fail(Status.REJECTED, side().secret().mismatch());
       return;
     }
     channel().trust();
@@ -88,24 +87,24 @@ final class Outbound extends Handshake {
     if (!dial.accepts(peer)) {
       return;
     }
-    if (bootstrap.claims.containsKey(peer.incarnation())) {
+    if (side().registry().connectionTo(peer) != null) {
       retry("another link to it is still open");
       return;
     }
     claim(peer);
-    expected = ControlChannel.Type.ACCEPT;
+    expect(ControlChannel.Type.ACCEPT);
     Carrier carrier = dial.choice().current();
     // A provider with a socket has just been shown to reach its peer.
-    onTrial = dial.choice().hasNext() && !carrier.usesSocket;
+    onTrial = dial.choice().hasNext() && !carrier.usesSocket();
     channel()
-        .send(ControlChannel.Type.REQUEST, bootstrap.identity.choosing(carrier, onTrial).encode());
+        .send(ControlChannel.Type.REQUEST, side().identity().choosing(carrier, onTrial).encode());
   }
 
   /** When both sides dial at once, the lower incarnation's connection stands. */
   @Override
   boolean yieldsToPeer() {
-    if (expected == ControlChannel.Type.ACCEPT
-        && remote().incarnation() < bootstrap.identity.incarnation()) {
+    if (expects(ControlChannel.Type.ACCEPT)
+        && remote().incarnation() < side().identity().incarnation()) {
       retry("both sides dialed at once");
       return true;
     }
@@ -113,12 +112,12 @@ final class Outbound extends Handshake {
   }
 
   private void onAccept() throws IOException {
-    expected = null;
-    if (!dial.choice().current().usesSocket) {
+    expect(null);
+    if (!dial.choice().current().usesSocket()) {
       offerLink(null);
       return;
     }
-    ControlChannel joining = ControlChannel.connect(bootstrap.loop, target, this);
+    ControlChannel joining = ControlChannel.connect(side().loop(), target, this);
     second = joining;
     joining.send(ControlChannel.Type.JOIN, prove(JOIN_TOKEN));
     joining.whenSent(
@@ -137,7 +136,7 @@ final class Outbound extends Handshake {
       return;
     }
     try {
-      expected = ControlChannel.Type.NAME;
+      expect(ControlChannel.Type.NAME);
       channel().send(ControlChannel.Type.NAME, name);
     } catch (IOException e) {
       onBroken(e);
@@ -155,13 +154,13 @@ final class Outbound extends Handshake {
       finish();
       return;
     }
-    expected = ControlChannel.Type.HEARD;
+    expect(ControlChannel.Type.HEARD);
 
     tryLink(() -> {}, why -> carrierFailed(Status.UNREACHABLE, why));
   }
 
   private void carrierFailed(Status status, String why) {
-    if (linked || hasEnded()) {
+    if (isAttached() || hasEnded()) {
       return;
     }
     if (dial.choice().hasNext()) {
@@ -179,7 +178,6 @@ final class Outbound extends Handshake {
       dial.fail(Status.UNREACHABLE, Closing.describe(e));
       return;
     }
-    linked = true;
     dial.succeed();
     channel().send(ControlChannel.Type.READY);
     startLink();
@@ -187,7 +185,7 @@ final class Outbound extends Handshake {
 
   @Override
   public void onBroken(Throwable cause) {
-    if (linked) {
+    if (isAttached()) {
       end(Closing.describe(cause));
     } else if (cause instanceof ProtocolException || !(cause instanceof IOException)) {
       dial.fail(

@@ -51,6 +51,7 @@ public final class Secret {
 
   static Secret find(EndpointOptions options, Map<String, String> environment, Path home) {
     String given = options.get(EndpointOptions.SECRET);
+    // The option falls back on the variable, which is then the origin to name.
     if (!given.isEmpty() && !given.equals(Strings.nullToEmpty(System.getenv(VARIABLE)).strip())) {
       return new Secret(given.getBytes(UTF_8), "the option " + EndpointOptions.SECRET);
     }

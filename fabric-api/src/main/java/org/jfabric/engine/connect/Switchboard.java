@@ -8,6 +8,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What the bootstrap needs from its endpoint. Called on the control thread; takes the lock. */
 public interface Switchboard {
+  /**
+   * An attached link's control connection. Any thread may call it; the calls are queued onto the
+   * control thread in order.
+   */
+  interface Line {
+    /** Tells the peer why the link ends, and goes on reading. The peer hears the first cause. */
+    void explain(String cause);
+
+    /** Ends the connection, once an explanation has been written. */
+    void hangUp();
+  }
+
   /** One end of a link that is being set up. */
   interface Attachment {
     byte[] name() throws IOException;
@@ -18,14 +30,18 @@ public interface Switchboard {
     /** Tries the link with one frame. Only the acceptor hears of its arrival. */
     void tryOut(Runnable onArrival, Consumer<String> onFailure);
 
-    /** Becomes the peer's link. The engine runs {@code hangUp} at its end. */
-    void attach(Runnable hangUp) throws IOException;
+    /** Becomes the peer's link. The engine hangs up the line at its end. */
+    void attach(Line line) throws IOException;
 
     /** Allows sending, since the other end has connected too. */
     void start();
 
-    /** Reports that the control connection has ended, whether or not the link had connected. */
-    void lost(String cause);
+    /**
+     * Reports, once, that the control connection has ended, whether or not the link had connected.
+     *
+     * @param toldByPeer whether the cause is what the peer gave to {@link Line#explain}
+     */
+    void lost(String cause, boolean toldByPeer);
   }
 
   /** The peer on whose behalf a dial is made. */

@@ -1,6 +1,7 @@
 package org.jfabric.engine.endpoint;
 
 import org.jfabric.engine.connect.ControlLoop;
+import org.jfabric.engine.link.ScratchPool;
 import org.jfabric.engine.memory.Regions;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.ProgressThread;
@@ -14,4 +15,5 @@ public record DomainParts(
     Waits waits,
     ProgressThread progress,
     ControlLoop control,
-    Regions regions) {}
+    Regions regions,
+    ScratchPool scratch) {}

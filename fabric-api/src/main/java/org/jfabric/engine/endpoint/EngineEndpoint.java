@@ -2,105 +2,119 @@ package org.jfabric.engine.endpoint;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
 import org.jfabric.api.Counter;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.Envelope;
 import org.jfabric.api.EventQueue;
-import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Statistics;
+import org.jfabric.engine.connect.Bootstrap;
 import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.Listener;
 import org.jfabric.engine.connect.Secret;
+import org.jfabric.engine.connect.Switchboard;
+import org.jfabric.engine.link.Transports;
 import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.op.Outcomes;
+import org.jfabric.engine.peer.RemotePeer;
+import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Waits;
 import org.jfabric.engine.queue.EngineCounter;
 import org.jfabric.engine.queue.EngineEventQueue;
 import org.jfabric.engine.queue.EngineQueue;
+import org.jfabric.engine.wire.Frame;
 
 /** An endpoint's opening and closing. Its methods take the lock unless they say otherwise. */
 public final class EngineEndpoint extends EndpointForms {
   private final DomainParts domain;
-  private final Core core;
-  private final PeerTable peers;
-  private final Inspector inspector;
-  private final Transports transports;
+  private final DomainLock lock;
+  private final EndpointParts parts;
   private final Address address;
+  private final boolean hasAutomaticProgress;
   private final Consumer<EngineEndpoint> onClosed;
+
+  /** Held by whoever closes, so that a second caller, too, returns only when all is closed. */
+  private final Object closer = new Object();
+
+  private boolean closed;
 
   private EngineEndpoint(
       DomainParts domain,
-      Core core,
-      PeerTable peers,
-      Transports transports,
+      EndpointParts parts,
       Address address,
+      EndpointOptions options,
       Consumer<EngineEndpoint> onClosed) {
-    super(core, peers);
+    super(domain, parts);
     this.domain = domain;
-    this.core = core;
-    this.peers = peers;
-    this.transports = transports;
+    this.parts = parts;
     this.address = address;
     this.onClosed = onClosed;
-    inspector = new Inspector(core, peers);
-    core.announcer.speakFor(this);
+    lock = domain.lock();
+    hasAutomaticProgress = options.get(EndpointOptions.AUTOMATIC_PROGRESS);
   }
 
-  /** Opens an endpoint, which takes over the listener. Called under the lock, as onClosed is. */
+  /**
+   * Opens an endpoint, which takes over the listener and the transports. Called under the lock, as
+   * onClosed is.
+   */
   public static EngineEndpoint open(
       DomainParts domain,
       List<Carrier> carriers,
       Listener listener,
+      Transports transports,
       Secret secret,
       EndpointOptions options,
-      EngineQueue sends,
-      EngineQueue receives,
+      Outcomes outcomes,
       Consumer<EngineEndpoint> onClosed) {
-    Transports transports = new Transports(options, listener.boundAddress(), domain.reactor());
-    try {
-      if (carriers.size() == 1) {
-        transports.of(
-            carriers.get(0)); // With nothing to fall back on, a failure is best known now.
-      }
-    } catch (IOException e) {
-      throw new FabricException(e.getMessage() + ".", e);
-    }
-    Core core = new Core(domain, options, sends, receives);
-    PeerTable peers = new PeerTable(core, domain.waits(), transports, listener, secret, carriers);
-    if (core.hasAutomaticProgress) {
+    EndpointParts parts =
+        EndpointParts.wire(
+            domain,
+            options,
+            outcomes,
+            transports,
+            listener.address(),
+            switchboard ->
+                new Bootstrap(domain.control(), listener, options, secret, carriers, switchboard));
+    EngineEndpoint endpoint =
+        new EngineEndpoint(domain, parts, listener.address(), options, onClosed);
+    parts.announcer().speakFor(endpoint);
+    if (endpoint.hasAutomaticProgress) {
       try {
         domain.progress().addUser();
       } catch (OutOfMemoryError e) {
-        transports.close();
         throw Closing.noThread(e);
       }
     }
-
-    peers.linker.bootstrap.listen();
-    return new EngineEndpoint(domain, core, peers, transports, listener.address(), onClosed);
+    parts.bootstrap().listen();
+    return endpoint;
   }
 
   /** Fails every peer that has a link. Called under the lock. */
   public void failLinks(Throwable cause) {
-    transports.failLinks(cause);
+    parts.transports().failLinks(cause);
   }
 
   /** Needs no lock. */
   public boolean uses(EngineQueue queue) {
-    return core.completer.uses(queue);
+    return parts.outcomes().uses(queue);
   }
 
   /** Takes a region back from the peers that hold it. Called under the lock. */
   public void reclaim(Region region) {
-    peers.departures.reclaim(region);
+    parts.reclaimer().reclaim(region);
+  }
+
+  /** Lets a test stand in for the handshake. */
+  Switchboard switchboard() {
+    return parts.setups();
   }
 
   @Override
@@ -110,36 +124,66 @@ public final class EngineEndpoint extends EndpointForms {
 
   @Override
   public AddressVector addressVector() {
-    return peers;
+    return parts.addresses();
   }
 
   @Override
   public long rejectedConnections() {
-    return peers.linker.bootstrap.rejectedConnections();
+    return parts.bootstrap().rejectedConnections();
+  }
+
+  @Override
+  public Optional<Envelope> peek(Peer from) {
+    return peek(from, 0, 0, 0);
+  }
+
+  @Override
+  public Optional<Envelope> peekTagged(Peer from, long tag, long ignoreMask) {
+    return peek(from, Frame.TAGGED, tag, ignoreMask);
+  }
+
+  private Optional<Envelope> peek(Peer from, int flags, long tag, long ignoreMask) {
+    RemotePeer source = parts.peers().ownSource(from);
+    return lock.get(
+        () -> {
+          parts.peers().checkOpen();
+          domain.waits().poll();
+          return parts.receives().peek(source, flags, tag, ignoreMask);
+        });
+  }
+
+  @Override
+  public boolean abort(long context) {
+    return parts.aborter().abort(context);
+  }
+
+  @Override
+  public boolean cancel(long context) {
+    return parts.aborter().cancel(context);
   }
 
   @Override
   public String dump() {
-    return this + "\n" + String.join("\n", core.read(inspector::dump)).indent(2);
+    return this + "\n" + String.join("\n", lock.get(parts.inspector()::dump)).indent(2);
   }
 
   @Override
   public Statistics statistics() {
-    return core.read(inspector::ofEndpoint);
+    return lock.get(parts.inspector()::ofEndpoint);
   }
 
   @Override
   public Statistics statistics(Peer peer) {
-    RemotePeer own = peers.own(peer);
-    return core.read(() -> inspector.ofPeer(own.canonical()));
+    RemotePeer own = parts.peers().own(peer);
+    return lock.get(() -> parts.inspector().ofPeer(own.canonical()));
   }
 
   @Override
   public void report(EventQueue events) {
-    core.locked(
+    lock.run(
         () -> {
-          core.checkOpen();
-          core.announcer.reportTo(EngineEventQueue.of(events, core.lock), peers.present);
+          parts.peers().checkOpen();
+          parts.announcer().reportTo(EngineEventQueue.of(events, lock), parts.peers().present());
         });
   }
 
@@ -156,62 +200,48 @@ public final class EngineEndpoint extends EndpointForms {
         !counted.contains(OperationKind.MESSAGE) && !counted.contains(OperationKind.CLAIM),
         "MESSAGE and CLAIM cannot be counted, because their completions say where the message is."
             + " Count RECEIVE.");
-    core.locked(
+    lock.run(
         () -> {
-          core.checkOpen();
-          EngineCounter own = EngineCounter.of(counter, core.lock);
-          counted.forEach(kind -> core.completer.bind(kind, own));
+          parts.peers().checkOpen();
+          EngineCounter own = EngineCounter.of(counter, lock);
+          counted.forEach(kind -> parts.outcomes().bind(kind, own));
           if (counted.contains(OperationKind.REMOTE_WRITE)) {
-            peers.present.stream()
-                .map(peer -> peer.session)
-                .filter(Objects::nonNull)
-                .forEach(session -> session.lender.revokeAll());
+            parts.reclaimer().revokeAllLeases();
           }
         });
   }
 
   /** Starts the goodbyes, so that several endpoints can linger at the same time. */
   public void beginClose() {
-    core.locked(
-        () -> {
-          if (!core.closing) {
-            core.closing = true;
-            peers.leaveAll("The endpoint was closed.");
-          }
-        });
+    lock.run(() -> parts.teardown().leaveAll("The endpoint was closed."));
   }
 
   @Override
   public void close() {
     beginClose();
-    boolean interrupted = false;
-    core.lock.lock();
-    try {
-      // Each leaving peer has a timer that ends it, so this wait is bounded by the linger.
-      while (!peers.isReady(0)) {
-        interrupted |= Thread.interrupted();
-        domain.waits().await(peers, 0, Waits.nanos(Duration.ofDays(1)));
-      }
-      if (!peers.isClosed()) {
-        release();
-      }
-    } finally {
-      core.lock.unlock();
-      if (interrupted) {
-        Thread.currentThread().interrupt();
+    lock.run(this::awaitLastPeer);
+    synchronized (closer) {
+      if (!closed) {
+        parts.bootstrap().close();
+        parts.bootstrap().awaitClosed();
+        parts.transports().close();
+        lock.run(this::leaveDomain);
+        closed = true;
       }
     }
-    peers.linker.bootstrap.awaitClosed();
   }
 
-  private void release() {
-    peers.close();
+  /** Each leaving peer has a timer that ends it, so this wait is bounded by the linger. */
+  private void awaitLastPeer() {
+    while (!parts.peers().isReady(0)) {
+      domain.waits().awaitUninterruptibly(parts.peers(), Waits.nanos(Duration.ofDays(1)));
+    }
+  }
 
-    transports.close();
-    if (core.hasAutomaticProgress) {
+  private void leaveDomain() {
+    if (hasAutomaticProgress) {
       domain.progress().removeUser();
     }
-    peers.linker.bootstrap.close();
     onClosed.accept(this);
   }
 

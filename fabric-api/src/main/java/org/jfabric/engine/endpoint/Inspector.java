@@ -2,75 +2,76 @@ package org.jfabric.engine.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.OperationKind;
-import org.jfabric.api.PostResult;
 import org.jfabric.api.Statistics;
-import org.jfabric.engine.match.Arrival;
+import org.jfabric.engine.flow.SendCredits;
+import org.jfabric.engine.message.MessageStore;
+import org.jfabric.engine.message.WaitingReceives;
+import org.jfabric.engine.op.Op;
+import org.jfabric.engine.op.OpPool;
+import org.jfabric.engine.op.Outcomes;
+import org.jfabric.engine.op.Stage;
+import org.jfabric.engine.op.Tally;
+import org.jfabric.engine.peer.PeerTable;
+import org.jfabric.engine.peer.RemotePeer;
+import org.jfabric.engine.session.Session;
 import org.jfabric.engine.wire.Frame;
 
 /** Shows what an endpoint is doing, as figures and as text. Called under the lock. */
 final class Inspector {
   private static final int OPERATIONS_SHOWN = 8;
 
-  private final Core core;
   private final PeerTable peers;
+  private final OpPool pool;
+  private final Outcomes outcomes;
+  private final WaitingReceives waiting;
+  private final MessageStore messages;
 
-  Inspector(Core core, PeerTable peers) {
-    this.core = core;
+  Inspector(
+      PeerTable peers,
+      OpPool pool,
+      Outcomes outcomes,
+      WaitingReceives waiting,
+      MessageStore messages) {
     this.peers = peers;
+    this.pool = pool;
+    this.outcomes = outcomes;
+    this.waiting = waiting;
+    this.messages = messages;
   }
 
   Statistics ofPeer(RemotePeer peer) {
-    return of(List.of(peer), new Tally(), 0, peer.held, peer.heldBytes);
+    return of(List.of(peer), new Tally(), 0, peer.tally());
   }
 
   Statistics ofEndpoint() {
-    HeldMessages held = core.receives.held;
-    return of(
-        peers.present, peers.others, core.receives.postedForAny(), held.count(), held.bytes());
+    return of(peers.present(), peers.tallyOf(null), waiting.count(null), messages.totals());
   }
 
   private static Statistics of(
-      Collection<RemotePeer> chosen,
-      Tally others,
-      long otherReceives,
-      long unmatched,
-      long unmatchedBytes) {
+      Collection<RemotePeer> chosen, Tally others, long otherReceives, Tally held) {
     Tally sum = new Tally();
     sum.add(others);
-    chosen.forEach(peer -> sum.add(peer.tally));
+    chosen.forEach(peer -> sum.add(peer.tally()));
     List<Statistics.Credits> credits =
         chosen.stream()
-            .map(peer -> peer.session)
+            .map(RemotePeer::session)
             .filter(Objects::nonNull)
-            .map(session -> session.outbound.left())
+            .map(session -> session.sendCredits().left())
             .toList();
-    return new Statistics(
-        sum.messagesSent,
-        sum.bytesSent,
-        sum.messagesReceived,
-        sum.bytesReceived,
-        sum.oneSided,
-        sum.oneSidedBytes,
-        Maps.toMap(
-            EnumSet.complementOf(EnumSet.of(PostResult.ACCEPTED)),
-            reason -> sum.refusals[reason.ordinal()]),
+    return sum.toStatistics(
+        held,
         chosen.stream()
-            .mapToLong(peer -> peer.pending.messages.size() + peer.pending.requests.size())
+            .mapToLong(peer -> peer.ops().queuedMessages() + peer.ops().queuedRequests())
             .sum(),
-        otherReceives + chosen.stream().mapToLong(peer -> peer.postedReceives).sum(),
-        unmatched,
-        unmatchedBytes,
+        otherReceives + chosen.stream().mapToLong(peer -> peer.tally().postedReceives()).sum(),
         new Statistics.Credits(
             credits.stream().mapToLong(Statistics.Credits::messages).sum(),
             credits.stream().mapToLong(Statistics.Credits::bytes).sum(),
@@ -79,78 +80,59 @@ final class Inspector {
 
   /** Returns a few lines for the endpoint and for each peer. */
   List<String> dump() {
-    List<Operation> all = core.select(operation -> true);
-    Map<RemotePeer, List<Operation>> byPeer =
-        all.stream()
-            .filter(operation -> operation.peer != null)
-            .collect(
-                Collectors.groupingBy(operation -> requireNonNull(operation.peer).canonical()));
+    waiting.indexRecent();
     List<String> lines = new ArrayList<>();
-    lines.add(
-        core.completer + "; " + core.receives.postedForAny() + " receives posted for any source");
-    addOperations(lines, all.stream().filter(operation -> operation.peer == null).toList());
-    for (RemotePeer peer : peers.present) {
-      List<Operation> own = byPeer.getOrDefault(peer, List.of());
-      lines.add(
-          summary(
-              peer, own.stream().filter(operation -> operation.stage > Operation.PENDING).count()));
+    lines.add(outcomes + "; " + waiting.count(null) + " receives posted for any source");
+    addOperations(lines, pool.all().stream().filter(op -> op.peer() == null).toList());
+    for (RemotePeer peer : peers.present()) {
+      List<Op> own = peer.ops().all();
+      lines.add(summary(peer, own.stream().filter(Op::hasStarted).count()));
       addOperations(lines, own);
     }
-    List<Arrival> unmatched = core.receives.held.all();
     addSome(
         lines,
         "",
-        unmatched,
-        arrival ->
+        messages.unexpected(),
+        message ->
             "unmatched: "
-                + arrival.length
+                + message.length()
                 + " bytes"
-                + tag(arrival.flags, arrival.tag)
+                + tag(message.flags(), message.tag())
                 + " from "
-                + arrival.source);
+                + message.sender());
     return lines;
   }
 
   private static String summary(RemotePeer peer, long started) {
-    Session session = peer.session;
-    return peer
-        + " "
-        + peer.state
-        + peer.provider().map(name -> " over " + name).orElse("")
-        + ": pending "
-        + peer.pending.messages.size()
-        + " sends and "
-        + peer.pending.requests.size()
-        + " requests; "
-        + started
-        + " operations under way; "
-        + peer.postedReceives
-        + " receives posted; "
-        + peer.held
-        + " messages held"
-        + (session == null
-            ? ""
-            : "; "
-                + session.outbound
-                + "; "
-                + session.lender.size()
-                + " leases granted and "
-                + session.borrower.size()
-                + " held");
+    return String.format(
+        Locale.ROOT,
+        "%s %s%s: pending %d sends and %d requests; %d operations under way; %d receives posted; %d"
+            + " messages held%s",
+        peer,
+        peer.state(),
+        peer.provider().map(name -> " over " + name).orElse(""),
+        peer.ops().queuedMessages(),
+        peer.ops().queuedRequests(),
+        started,
+        peer.tally().postedReceives(),
+        peer.tally().unexpected(),
+        peer.session() == null ? "" : "; " + peer.session());
   }
 
-  private static void addOperations(List<String> lines, List<Operation> operations) {
+  private static void addOperations(List<String> lines, List<Op> ops) {
     addSome(
         lines,
         "  ",
-        operations,
-        operation ->
-            operation.kind
+        ops,
+        op ->
+            op.kind()
                 + " with context "
-                + operation.context
-                + tag(operation.flags, operation.tag)
+                + op.context()
+                + tag(
+                    op.kind() == OperationKind.SEND || op.kind().isReceive() ? op.frameFlags() : 0,
+                    op.tag())
                 + " waits for "
-                + awaited(operation));
+                + awaited(op));
   }
 
   private static <T> void addSome(
@@ -162,52 +144,44 @@ final class Inspector {
   }
 
   private static String tag(int flags, long tag) {
-    return Frame.has(flags, Frame.FLAG_TAGGED) ? ", tag " + tag + "," : "";
+    return Frame.has(flags, Frame.TAGGED) ? ", tag " + tag + "," : "";
   }
 
-  private static String awaited(Operation operation) {
-    return switch (operation.stage) {
-      case Operation.UNMATCHED -> "a matching message";
-      case Operation.PENDING ->
-          operation.kind == OperationKind.FLUSH && operation.outstanding > 0
-              ? "earlier operations"
-              : holdUp(requireNonNull(operation.peer).canonical(), operation.kind);
-      case Operation.OFFERED -> "the peer to post a matching receive";
-      case Operation.FILLING ->
-          "the peer to send the rest: "
-              + operation.moved
-              + " of "
-              + operation.total
-              + " bytes are here";
-      case Operation.AWAITING_ACK -> "the peer's acknowledgement";
+  private static String awaited(Op op) {
+    String progress = op.moved() + " of " + (op.moved() + op.left()) + " bytes";
+    return switch (op.stage()) {
+      case Stage.UNMATCHED -> "a matching message";
+      case Stage.FENCED -> "earlier operations";
+      case Stage.PENDING -> holdUp(((RemotePeer) requireNonNull(op.peer())).canonical(), op.kind());
+      case Stage.OFFERED -> "the peer to post a matching receive";
+      case Stage.FILLING -> "the peer to send the rest: " + progress + " are here";
+      case Stage.AWAITING_ANSWER -> "the peer's acknowledgement";
       default ->
-          operation.takesMany()
+          op.takesMany()
               ? "the messages that it has taken"
-              : "the link: " + operation.moved + " of " + operation.total + " bytes have left";
+              : "the link: " + progress + " have left";
     };
   }
 
   /** Returns what a peer's pending operations of this kind wait for. */
   static String holdUp(RemotePeer peer, OperationKind kind) {
-    Session session = peer.session;
+    Session session = peer.session();
     if (session == null) {
       return "the link to come up";
     }
-    if (kind == OperationKind.SEND && !session.outbound.hasEnvelope()) {
+    SendCredits credits = session.sendCredits();
+    if (kind == OperationKind.SEND && !credits.hasMessage()) {
       return "the peer to receive what it holds, which its options "
           + EndpointOptions.UNMATCHED_MESSAGES
           + " and "
           + EndpointOptions.UNMATCHED_TOTAL_BYTES
           + " limit";
     }
-    if (kind != OperationKind.SEND
-        && !(session.outbound.hasRequest() && session.outbound.hasNotification())) {
+    if (kind != OperationKind.SEND && !(credits.hasRequest() && credits.hasNotification())) {
       return "the peer to serve requests and read their completions, which its option "
           + EndpointOptions.REMOTE_REQUESTS
           + " limits";
     }
-    return session.writer.blocked
-        ? "the peer to read the link, which is full"
-        : "earlier operations";
+    return session.isFull() ? "the peer to read the link, which is full" : "earlier operations";
   }
 }

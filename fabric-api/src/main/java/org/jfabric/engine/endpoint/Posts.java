@@ -1,75 +1,295 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.api.Address;
 import org.jfabric.api.OperationKind;
-import org.jfabric.api.Pieces;
 import org.jfabric.api.PostResult;
+import org.jfabric.api.Status;
+import org.jfabric.engine.log.Flight;
+import org.jfabric.engine.memory.ByteSource;
 import org.jfabric.engine.memory.Region;
-import org.jfabric.engine.memory.Regions;
-import org.jfabric.engine.progress.DomainLock;
+import org.jfabric.engine.message.Message;
+import org.jfabric.engine.message.Receives;
+import org.jfabric.engine.message.WaitingReceives;
+import org.jfabric.engine.op.Completer;
+import org.jfabric.engine.op.MultiReceive;
+import org.jfabric.engine.op.Op;
+import org.jfabric.engine.op.OpPool;
+import org.jfabric.engine.op.Outcomes;
+import org.jfabric.engine.peer.Dialer;
+import org.jfabric.engine.peer.PeerTable;
+import org.jfabric.engine.peer.RemotePeer;
+import org.jfabric.engine.session.Session;
+import org.jfabric.engine.wire.AtomicFrame;
+import org.jfabric.engine.wire.Frame;
+import org.jfabric.format.KeyFields;
 import org.jspecify.annotations.Nullable;
 
-/** What every post checks. Its subclasses' methods take the lock. */
-abstract class Posts {
-  final Core core;
-  final PeerTable peers;
+/** Accepts or refuses posts whose arguments have been checked, in whichever form they came. */
+final class Posts {
+  private final Address address;
+  private final PeerTable peers;
+  private final Dialer dialer;
+  private final OpPool pool;
+  private final Completer completer;
+  private final Outcomes outcomes;
+  private final Receives receives;
+  private final WaitingReceives waiting;
+  private final int receiveLimit;
 
-  // The core's, kept here because each load after the lock's compare-and-set is waited for.
-  final DomainLock lock;
-  final Regions regions;
-  final Completer completer;
-
-  Posts(Core core, PeerTable peers) {
-    this.core = core;
+  Posts(
+      Address address,
+      PeerTable peers,
+      Dialer dialer,
+      OpPool pool,
+      Completer completer,
+      Outcomes outcomes,
+      Receives receives,
+      WaitingReceives waiting,
+      int receiveLimit) {
+    this.address = address;
     this.peers = peers;
-    lock = core.lock;
-    regions = core.regions;
-    completer = core.completer;
+    this.dialer = dialer;
+    this.pool = pool;
+    this.completer = completer;
+    this.outcomes = outcomes;
+    this.receives = receives;
+    this.waiting = waiting;
+    this.receiveLimit = receiveLimit;
   }
 
-  /** Returns whether there is room for another operation to this peer, and if so connects. */
-  final PostResult admit(RemotePeer to, OperationKind kind) {
-    core.checkOpen();
-    RemotePeer peer = to.canonical();
-    if (completer.sendsAreFull()) {
-      return tallyOf(peer).refused(PostResult.COMPLETION_QUEUE_FULL);
+  /**
+   * A message that can leave at once never becomes an operation. That needs no check that the
+   * endpoint is open, since the sessions of one that is closing are all leaving.
+   */
+  PostResult send(
+      RemotePeer to,
+      ByteSource memory,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long data,
+      long context) {
+    boolean injects = Frame.has(flags, Op.INJECT);
+    int frameFlags = flags & ~Op.INJECT;
+    if ((injects || !outcomes.sendsAreFull())
+        && (to.bundle().tryAdd(memory, offset, length, frameFlags, tag, data)
+            || trySend(to, memory, offset, length, frameFlags, tag, data))) {
+      if (injects) {
+        outcomes.count(OperationKind.SEND, true);
+      } else {
+        outcomes.report(OperationKind.SEND, Status.OK, "", context, to, tag, length, false, 0);
+      }
+      return PostResult.ACCEPTED;
     }
-    if (peer.pending.isFull(kind) && !peer.hasEnded()) {
-      return peer.refuseAsFull(kind);
+    return queueSend(to, memory, offset, length, flags, tag, data, context);
+  }
+
+  private static boolean trySend(
+      RemotePeer to, ByteSource memory, long offset, long length, int flags, long tag, long data) {
+    Session session = to.session();
+    return session != null && session.scheduler().trySend(memory, offset, length, flags, tag, data);
+  }
+
+  private PostResult queueSend(
+      RemotePeer to,
+      ByteSource memory,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long data,
+      long context) {
+    PostResult room = admit(to, OperationKind.SEND);
+    if (room.accepted()) {
+      Op send = pool.start(OperationKind.SEND, to, context, flags);
+      send.setTag(tag, 0);
+      send.setData(data);
+      setMemory(send, memory, offset, length);
+      submit(send, to);
     }
-    peers.linker.connect(peer);
+    return room;
+  }
+
+  /** Posts a read or a write. Only the target judges a key and remote bounds. */
+  PostResult transfer(
+      OperationKind kind,
+      RemotePeer peer,
+      ByteSource memory,
+      long offset,
+      long length,
+      KeyFields key,
+      long remoteOffset,
+      int flags,
+      long data,
+      long context) {
+    PostResult room = admit(peer, kind);
+    if (room.accepted()) {
+      Op transfer = pool.start(kind, peer, context, flags);
+      transfer.setTarget(key, remoteOffset);
+      transfer.setData(data);
+      setMemory(transfer, memory, offset, length);
+      submit(transfer, peer);
+    }
+    return room;
+  }
+
+  PostResult atomic(
+      OperationKind kind,
+      RemotePeer to,
+      int flags,
+      long operand,
+      long expected,
+      KeyFields key,
+      long remoteOffset,
+      long context) {
+    PostResult room = admit(to, kind);
+    if (room.accepted()) {
+      Op atomic = pool.start(kind, to, context, flags);
+      atomic.setTarget(key, remoteOffset);
+      atomic.setAtomic(AtomicFrame.type(flags).bytes(), operand, expected);
+      submit(atomic, to);
+    }
+    return room;
+  }
+
+  PostResult flush(RemotePeer to, long context) {
+    PostResult room = admit(to, OperationKind.FLUSH);
+    if (room.accepted()) {
+      submit(pool.start(OperationKind.FLUSH, to, context, 0), to);
+    }
+    return room;
+  }
+
+  PostResult receive(
+      @Nullable RemotePeer from,
+      ByteSource memory,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
+    PostResult room = admitReceive(from);
+    if (room.accepted()
+        && !(memory instanceof Region region
+            && receives.tryPostLightly(
+                from, region, offset, length, flags, tag, ignoreMask, context))) {
+      Op receive = startReceive(OperationKind.RECEIVE, from, flags, tag, ignoreMask, context);
+      setMemory(receive, memory, offset, length);
+      receives.post(receive);
+    }
+    return room;
+  }
+
+  PostResult receiveMany(
+      @Nullable RemotePeer from,
+      ByteSource memory,
+      long offset,
+      long length,
+      long leastFree,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
+    PostResult room = admitReceive(from);
+    if (room.accepted()) {
+      Op buffer = startReceive(OperationKind.RECEIVE, from, flags, tag, ignoreMask, context);
+      setMemory(buffer, memory, offset, length);
+      buffer.setMulti(new MultiReceive(buffer, leastFree, outcomes.unreadLimit()));
+      receives.post(buffer);
+    }
+    return room;
+  }
+
+  PostResult claim(@Nullable RemotePeer from, int flags, long tag, long ignoreMask, long context) {
+    PostResult room = admitReceive(from);
+    if (room.accepted()) {
+      receives.post(startReceive(OperationKind.CLAIM, from, flags, tag, ignoreMask, context));
+    }
+    return room;
+  }
+
+  PostResult receiveClaimed(
+      Message claimed, ByteSource memory, long offset, long length, long context) {
+    if (outcomes.receivesAreFull()) {
+      return peers.tallyOf(null).refused(PostResult.COMPLETION_QUEUE_FULL);
+    }
+    Op receive = startReceive(OperationKind.RECEIVE, null, 0, 0, 0, context);
+    setMemory(receive, memory, offset, length);
+    receives.postClaimed(receive, claimed);
     return PostResult.ACCEPTED;
   }
 
-  final Tally tallyOf(@Nullable RemotePeer peer) {
-    return peer == null || peer.canonical().state == RemotePeer.State.GONE
-        ? peers.others
-        : peer.canonical().tally;
+  private Op startReceive(
+      OperationKind kind,
+      @Nullable RemotePeer from,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
+    Op receive = pool.start(kind, from, context, flags);
+    receive.setTag(tag, ignoreMask);
+    return receive;
   }
 
-  /** Gives the operation its memory; if a piece is bad, puts the operation back and throws. */
-  final void addPieces(Operation operation, Pieces pieces, boolean written) {
-    try {
-      for (int i = 0; i < pieces.count(); i++) {
-        long offset = pieces.offset(i);
-        long length = pieces.length(i);
-        Region region = regions.own(pieces.region(i), offset, length);
-        region.checkOpen();
-        if (written) {
-          region.checkWritable();
-        }
-        operation.span.add(region, offset, length, pieces.remoteOffset(i));
+  /** Returns whether there is room for another operation to this peer, and if so connects. */
+  private PostResult admit(RemotePeer to, OperationKind kind) {
+    peers.checkOpen();
+    RemotePeer peer = to.canonical();
+    if (outcomes.sendsAreFull()) {
+      return peers.tallyOf(peer).refused(PostResult.COMPLETION_QUEUE_FULL);
+    }
+    if (peer.ops().isFull(kind) && !peer.hasEnded()) {
+      if (Flight.isOn() && !peer.isStalled()) {
+        peer.beginStall(
+            kind,
+            Flight.beginStall(address, peer, "Waiting for " + Inspector.holdUp(peer, kind) + "."));
       }
+      return peer.tally().refused(PostResult.PENDING_QUEUE_FULL);
+    }
+    dialer.connect(peer);
+    return PostResult.ACCEPTED;
+  }
+
+  private PostResult admitReceive(@Nullable RemotePeer source) {
+    peers.checkOpen();
+    if (outcomes.receivesAreFull()) {
+      return peers.tallyOf(source).refused(PostResult.COMPLETION_QUEUE_FULL);
+    }
+    if (waiting.count(source) >= receiveLimit) {
+      return peers.tallyOf(source).refused(PostResult.RECEIVE_QUEUE_FULL);
+    }
+    if (source != null) {
+      dialer.connect(source.canonical()); // So that its death is seen.
+    }
+    return PostResult.ACCEPTED;
+  }
+
+  /** If the heap runs out, or a truncated file cannot be copied, the post has had no effect. */
+  private void setMemory(Op op, ByteSource memory, long offset, long length) {
+    try {
+      op.setMemory(memory, offset, length);
     } catch (RuntimeException | Error e) {
-      core.operations.recycle(operation);
+      pool.recycle(op);
       throw e;
     }
   }
 
-  /** Accepts an operation that moves all of its span. */
-  final PostResult submit(Operation operation) {
-    operation.length = operation.span.length();
-    operation.total = operation.length;
-    peers.submit(operation);
-    return PostResult.ACCEPTED;
+  private void submit(Op op, RemotePeer named) {
+    RemotePeer peer = named.canonical();
+    if (peer.hasEnded()) {
+      completer.fail(op, peer.endStatus(), peer.endMessage());
+      return;
+    }
+    if (op.kind() != OperationKind.SEND) {
+      peer.tally().requested(op.length());
+    }
+    Session session = peer.session();
+    if (session == null) {
+      peer.ops().enqueue(op);
+    } else {
+      session.scheduler().submit(op);
+    }
   }
 }

@@ -1,7 +1,4 @@
-/**
- * Endpoints: posts, peers and the protocol over each link. Called under the domain's lock unless a
- * class says otherwise.
- */
+/** The endpoint as applications see it: posts, aborts, inspection, and the wiring of its parts. */
 @NullMarked
 package org.jfabric.engine.endpoint;
 

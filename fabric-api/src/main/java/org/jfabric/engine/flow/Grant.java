@@ -9,15 +9,15 @@ import org.jfabric.api.EndpointOptions;
 /**
  * The credit that an endpoint gives a peer with its end of their link.
  *
- * @param envelopes messages that may be unmatched
+ * @param messages messages that may be unexpected
  * @param eagerBytes payload of those, by {@link #eagerCost}
  * @param requests one-sided requests in service, and as many unread notifications
  */
-public record Grant(int envelopes, int eagerBytes, int requests) {
+public record Grant(int messages, int eagerBytes, int requests) {
   public static final int BYTES = 3 * Integer.BYTES;
 
   public Grant {
-    checkArgument(envelopes > 0 && eagerBytes >= 0 && requests > 0, "The credit makes no sense.");
+    checkArgument(messages > 0 && eagerBytes >= 0 && requests > 0, "The credit makes no sense.");
   }
 
   public static Grant read(ByteBuffer from) {
@@ -25,7 +25,7 @@ public record Grant(int envelopes, int eagerBytes, int requests) {
   }
 
   public ByteBuffer write(ByteBuffer to) {
-    return to.putInt(envelopes).putInt(eagerBytes).putInt(requests);
+    return to.putInt(messages).putInt(eagerBytes).putInt(requests);
   }
 
   /** Returns the most that the options allow one peer. */
@@ -36,7 +36,7 @@ public record Grant(int envelopes, int eagerBytes, int requests) {
         options.get(EndpointOptions.REMOTE_REQUESTS));
   }
 
-  /** Payloads that can be injected travel on their envelope, so they never wait for a match. */
+  /** Payloads that can be injected need no byte credit, so they never wait for a match. */
   public static int eagerCost(int payloadBytes) {
     return payloadBytes <= Endpoint.MAX_INJECT_BYTES ? 0 : payloadBytes;
   }

@@ -4,42 +4,48 @@ import org.jfabric.engine.wire.Protocol;
 
 /** What one peer may still send to this side, and what it is owed. */
 public final class ReceiveCredits {
-  private static final int MAX_ENVELOPES_PER_FRAME = 0xffff;
+  private static final int MAX_MESSAGES_PER_FRAME = 0xffff;
 
-  private static final int ENVELOPES_WORTH_PAYING = 64;
+  private static final int MESSAGES_WORTH_PAYING = 64;
 
-  private int envelopesLeft;
+  private final Grant grant;
+  private int messagesLeft;
   private int eagerBytesLeft;
   private int requestsLeft;
   private int notificationsLeft;
-  private int envelopesOwed;
+  private int messagesOwed;
   private int eagerBytesOwed;
   private int notificationsOwed;
 
   public ReceiveCredits(Grant grant) {
-    envelopesLeft = grant.envelopes();
+    this.grant = grant;
+    messagesLeft = grant.messages();
     eagerBytesLeft = grant.eagerBytes();
     requestsLeft = grant.requests();
     notificationsLeft = grant.requests();
   }
 
-  public void chargeEnvelopes(int count) {
-    envelopesLeft -= count;
-    Protocol.require(envelopesLeft >= 0, "a message without credit");
+  Grant grant() {
+    return grant;
+  }
+
+  public void chargeMessages(int count) {
+    messagesLeft -= count;
+    Protocol.require(messagesLeft >= 0, "a message without credit");
   }
 
   /** Owes credit ahead of a match; negative counts cancel that, as the match comes to owe it. */
-  public void owe(int envelopes, int eagerBytes) {
-    envelopesOwed += envelopes;
+  void owe(int messages, int eagerBytes) {
+    messagesOwed += messages;
     eagerBytesOwed += eagerBytes;
   }
 
-  public void oweEnvelopes(int count) {
-    envelopesOwed += count;
+  public void oweMessages(int count) {
+    messagesOwed += count;
   }
 
   public void chargeMessage(int payloadBytes) {
-    chargeEnvelopes(1);
+    chargeMessages(1);
     if (Grant.eagerCost(payloadBytes) != 0) {
       eagerBytesLeft -= payloadBytes;
       Protocol.require(eagerBytesLeft >= 0, "a payload without credit");
@@ -48,7 +54,7 @@ public final class ReceiveCredits {
 
   /** Owes the credit of a message that has been matched. */
   public void oweMessage(int payloadBytes) {
-    envelopesOwed++;
+    messagesOwed++;
     if (Grant.eagerCost(payloadBytes) != 0) {
       eagerBytesOwed += payloadBytes;
     }
@@ -70,13 +76,13 @@ public final class ReceiveCredits {
     notificationsOwed++;
   }
 
-  /** Credit goes alone once the peer has no more than it is owed, so it never stalls for it. */
+  /** Credit normally rides on other frames. It is due by itself when the peer would run out. */
   public boolean isDue() {
     return isDueForMessages() || isDue(notificationsOwed, notificationsLeft);
   }
 
   public boolean isDueForMessages() {
-    return isDue(envelopesOwed, envelopesLeft) || isDue(eagerBytesOwed, eagerBytesLeft);
+    return isDue(messagesOwed, messagesLeft) || isDue(eagerBytesOwed, eagerBytesLeft);
   }
 
   private static boolean isDue(int owed, int left) {
@@ -85,15 +91,15 @@ public final class ReceiveCredits {
 
   /** Returns the credit for the header of a frame that is about to leave. */
   public long pay() {
-    if (envelopesOwed < ENVELOPES_WORTH_PAYING
+    if (messagesOwed < MESSAGES_WORTH_PAYING
         && eagerBytesOwed == 0
-        && envelopesOwed < envelopesLeft) {
+        && messagesOwed < messagesLeft) {
       return 0; // Handling a little credit in every frame would add to both sides' latency.
     }
-    int envelopes = Math.min(Math.max(0, envelopesOwed), MAX_ENVELOPES_PER_FRAME);
-    long credit = envelopes | (long) eagerBytesOwed << 16;
-    envelopesOwed -= envelopes;
-    envelopesLeft += envelopes;
+    int messages = Math.min(Math.max(0, messagesOwed), MAX_MESSAGES_PER_FRAME);
+    long credit = messages | (long) eagerBytesOwed << 16;
+    messagesOwed -= messages;
+    messagesLeft += messages;
     eagerBytesLeft += eagerBytesOwed;
     eagerBytesOwed = 0;
     return credit;

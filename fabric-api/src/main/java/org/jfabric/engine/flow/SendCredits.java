@@ -6,49 +6,48 @@ import org.jfabric.engine.wire.Protocol;
 /** What this side may still send to one peer. */
 public final class SendCredits {
   private final Grant grant;
-  private int envelopes;
+  private int messages;
   private int eagerBytes;
   private int requests;
   private int notifications;
 
   public SendCredits(Grant grant) {
     this.grant = grant;
-    envelopes = grant.envelopes();
+    messages = grant.messages();
     eagerBytes = grant.eagerBytes();
     requests = grant.requests();
     notifications = grant.requests();
   }
 
-  public boolean hasEnvelope() {
-    return envelopes > 0;
+  public boolean hasMessage() {
+    return messages > 0;
   }
 
   public boolean coversPayload(int payloadBytes) {
     return Grant.eagerCost(payloadBytes) <= eagerBytes;
   }
 
-  public boolean hasEnvelopes(int count) {
-    return envelopes >= count;
+  public boolean hasMessages(int count) {
+    return messages >= count;
   }
 
-  public void spendEnvelopes(int count) {
-    envelopes -= count;
+  public void spendMessages(int count) {
+    messages -= count;
   }
 
   public void spendMessage(int payloadBytes) {
-    envelopes--;
+    messages--;
     eagerBytes -= Grant.eagerCost(payloadBytes);
   }
 
   /** Takes the credit that came in a frame's header. */
   public void regain(long credit) {
-    long moreEnvelopes = credit & 0xffff;
+    long moreMessages = credit & 0xffff;
     long moreBytes = credit >>> 16;
     Protocol.require(
-        envelopes + moreEnvelopes <= grant.envelopes()
-            && eagerBytes + moreBytes <= grant.eagerBytes(),
+        messages + moreMessages <= grant.messages() && eagerBytes + moreBytes <= grant.eagerBytes(),
         "more credit than it owed");
-    envelopes += (int) moreEnvelopes;
+    messages += (int) moreMessages;
     eagerBytes += (int) moreBytes;
   }
 
@@ -66,6 +65,7 @@ public final class SendCredits {
 
   /** A request's credit comes back with its answer. */
   public void regainRequest() {
+    Protocol.require(requests < grant.requests(), "an answer to no request");
     requests++;
   }
 
@@ -85,13 +85,13 @@ public final class SendCredits {
   }
 
   public Statistics.Credits left() {
-    return new Statistics.Credits(envelopes, eagerBytes, requests);
+    return new Statistics.Credits(messages, eagerBytes, requests);
   }
 
   @Override
   public String toString() {
     return "credit for "
-        + envelopes
+        + messages
         + " messages, "
         + eagerBytes
         + " bytes, "

@@ -11,6 +11,10 @@ public final class MatchKey {
     return source << 1 | (tagged ? 1 : 0);
   }
 
+  public static boolean isTagged(long key) {
+    return (key & 1) != 0;
+  }
+
   static long withAnySource(long key) {
     return key & 1;
   }

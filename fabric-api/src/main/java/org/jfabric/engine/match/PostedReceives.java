@@ -1,10 +1,12 @@
 package org.jfabric.engine.match;
 
 import java.util.Arrays;
+import org.jfabric.engine.collect.Chains;
 
 /**
- * Receives that wait for a message, by the caller's ids. Exact tags are hashed and masked ones are
- * in a list; a number given at the post says which of several candidates is the oldest.
+ * Receives that wait for a message, by the caller's ids. Each is hashed by the bits of its tag that
+ * count, so a message needs one look-up for each pattern in use: a mask, with or without a source.
+ * A number given at the post says which of several candidates is the oldest.
  */
 public final class PostedReceives {
   public static final int NONE = Chains.NONE;
@@ -15,16 +17,23 @@ public final class PostedReceives {
   private static final int AGE = 3;
   private static final int WORDS = 4;
 
-  private final Chains exact = Chains.table();
-  private final Chains masked = Chains.list();
+  private static final class Pattern {
+    private long ignoreMask;
+    private boolean anySource;
+    private int receives;
+  }
+
+  private final Chains table = Chains.table();
   private long[] entries = new long[16 * WORDS];
+
+  /** Those in use come first, and the others are kept for reuse. */
+  private Pattern[] patterns = {};
+
+  private int patternCount;
   private long posts;
-  private int size;
-  private int anySourceCount;
-  private int directedCount;
 
   public boolean isEmpty() {
-    return size == 0;
+    return patternCount == 0;
   }
 
   public void add(int id, long key, long tag, long ignoreMask) {
@@ -32,73 +41,79 @@ public final class PostedReceives {
     if (at >= entries.length) {
       entries = Arrays.copyOf(entries, 2 * at);
     }
+    int index = indexOf(key, ignoreMask);
+    if (index == patterns.length) {
+      Pattern[] more = Arrays.copyOf(patterns, 2 * index + 1);
+      Arrays.setAll(more, i -> i < index ? patterns[i] : new Pattern());
+      patterns = more;
+    }
+    table.append(id, hash(key, tag, ignoreMask));
     entries[at + KEY] = key;
-    entries[at + TAG] = tag;
+    entries[at + TAG] = tag & ~ignoreMask;
     entries[at + MASK] = ignoreMask;
     entries[at + AGE] = posts++;
-    size++;
-    if (ignoreMask == 0) {
-      exact.append(id, Chains.hash(key, tag));
-      count(key, 1);
-    } else {
-      masked.append(id, 0);
+    Pattern pattern = patterns[index];
+    if (pattern.receives++ == 0) {
+      pattern.ignoreMask = ignoreMask;
+      pattern.anySource = MatchKey.hasAnySource(key);
+      patternCount++;
     }
   }
 
   /** Returns the oldest receive that takes this message, or {@link #NONE}. */
   public int find(long messageKey, long tag) {
-    int oldest = anySourceCount > 0 ? firstExact(MatchKey.withAnySource(messageKey), tag) : NONE;
-    if (directedCount > 0) {
-      oldest = older(oldest, firstExact(messageKey, tag));
+    int oldest = NONE;
+    for (int i = 0; i < patternCount; i++) {
+      Pattern pattern = patterns[i];
+      int id =
+          first(
+              pattern.anySource ? MatchKey.withAnySource(messageKey) : messageKey,
+              tag,
+              pattern.ignoreMask);
+      if (id != NONE && (oldest == NONE || word(id, AGE) < word(oldest, AGE))) {
+        oldest = id;
+      }
     }
-    if (!masked.isEmpty()) {
-      oldest = olderMasked(oldest, messageKey, tag);
-    }
-
     return oldest;
   }
 
   public void remove(int id) {
-    size--;
-    if (entries[id * WORDS + MASK] == 0) {
-      exact.remove(id);
-      count(entries[id * WORDS + KEY], -1);
-    } else {
-      masked.remove(id);
+    table.remove(id);
+    int index = indexOf(word(id, KEY), word(id, MASK));
+    Pattern pattern = patterns[index];
+    if (--pattern.receives == 0 && index != --patternCount) {
+      patterns[index] = patterns[patternCount];
+      patterns[patternCount] = pattern;
     }
   }
 
-  private void count(long key, int change) {
-    if (MatchKey.hasAnySource(key)) {
-      anySourceCount += change;
-    } else {
-      directedCount += change;
+  /** Returns the place of a receive's pattern, or else the first unused one. */
+  private int indexOf(long key, long ignoreMask) {
+    int index = 0;
+    while (index < patternCount
+        && (patterns[index].ignoreMask != ignoreMask
+            || patterns[index].anySource != MatchKey.hasAnySource(key))) {
+      index++;
     }
+    return index;
   }
 
-  private int firstExact(long key, long tag) {
-    int id = exact.first(Chains.hash(key, tag));
-    while (id != NONE && (entries[id * WORDS + KEY] != key || entries[id * WORDS + TAG] != tag)) {
-      id = exact.next(id);
+  private int first(long key, long tag, long ignoreMask) {
+    int id = table.first(hash(key, tag, ignoreMask));
+    while (id != NONE
+        && (word(id, KEY) != key
+            || word(id, TAG) != (tag & ~ignoreMask)
+            || word(id, MASK) != ignoreMask)) {
+      id = table.next(id);
     }
     return id;
   }
 
-  private int olderMasked(int rival, long messageKey, long tag) {
-    for (int id = masked.first(0); id != NONE && older(id, rival) == id; id = masked.next(id)) {
-      int at = id * WORDS;
-      if (MatchKey.matches(
-          entries[at + KEY], entries[at + TAG], entries[at + MASK], messageKey, tag)) {
-        return id;
-      }
-    }
-    return rival;
+  private static int hash(long key, long tag, long ignoreMask) {
+    return Chains.hash(key + 31 * ignoreMask, tag & ~ignoreMask);
   }
 
-  private int older(int one, int other) {
-    if (one == NONE || other == NONE) {
-      return one == NONE ? other : one;
-    }
-    return entries[one * WORDS + AGE] < entries[other * WORDS + AGE] ? one : other;
+  private long word(int id, int field) {
+    return entries[id * WORDS + field];
   }
 }

@@ -85,10 +85,14 @@ enum ArrayCopy {
   /** So few elements are not worth the views of a bulk copy. */
   private static final int FEW = 2;
 
-  final int elementBytes;
+  private final int elementBytes;
 
   ArrayCopy(int elementBytes) {
     this.elementBytes = elementBytes;
+  }
+
+  int elementBytes() {
+    return elementBytes;
   }
 
   abstract void move(ByteBuffer bytes, Object array, int index, int count, boolean out);
@@ -109,7 +113,7 @@ enum ArrayCopy {
       } else {
         move(
             chunk
-                .buffer
+                .buffer()
                 .slice(chunk.index(at), whole * elementBytes)
                 .order(ByteOrder.LITTLE_ENDIAN),
             array,

@@ -29,8 +29,8 @@ public final class Atomics {
 
   static boolean isAligned(Storage storage, long position, AtomicType type) {
     Chunk chunk = storage.chunkAt(position);
-    return position + type.bytes() <= chunk.end
-        && chunk.buffer.alignmentOffset(chunk.index(position), type.bytes()) == 0;
+    return position + type.bytes() <= chunk.end()
+        && chunk.buffer().alignmentOffset(chunk.index(position), type.bytes()) == 0;
   }
 
   /** Applies the operation, and returns the old value. */
@@ -39,14 +39,14 @@ public final class Atomics {
     int index = chunk.index(position);
     long found =
         type.bytes() == Long.BYTES
-            ? (long) Bytes.LONG.getVolatile(chunk.buffer, index)
-            : (int) Bytes.INT.getVolatile(chunk.buffer, index);
+            ? (long) Bytes.LONG.getVolatile(chunk.buffer(), index)
+            : (int) Bytes.INT.getVolatile(chunk.buffer(), index);
     while (true) {
       long old =
           type == AtomicType.FLOAT
               ? Double.doubleToRawLongBits(Float.intBitsToFloat((int) found))
               : found;
-      long witness = exchange(chunk.buffer, index, type, found, combine(type, op, old, operand));
+      long witness = exchange(chunk.buffer(), index, type, found, combine(type, op, old, operand));
       if (witness == found) {
         return old;
       }
@@ -58,7 +58,7 @@ public final class Atomics {
   static long compareAndSwap(
       Storage storage, long position, AtomicType type, long expected, long value) {
     Chunk chunk = storage.chunkAt(position);
-    return exchange(chunk.buffer, chunk.index(position), type, expected, value);
+    return exchange(chunk.buffer(), chunk.index(position), type, expected, value);
   }
 
   private static long exchange(

@@ -10,9 +10,9 @@ public final class Chunk {
   /** The size of all but the last chunk of allocated and mapped memory. */
   static final int MAX_BYTES = 1 << 30;
 
-  final ByteBuffer buffer;
-  final long start;
-  final long end;
+  private final ByteBuffer buffer;
+  private final long start;
+  private final long end;
 
   /** What transports have prepared for this chunk, to undo when it is released. Under the lock. */
   private @Nullable List<Runnable> onRelease;
@@ -25,6 +25,14 @@ public final class Chunk {
 
   public ByteBuffer buffer() {
     return buffer;
+  }
+
+  long start() {
+    return start;
+  }
+
+  long end() {
+    return end;
   }
 
   /** Returns a view with a position and a limit of its own. */
@@ -45,7 +53,8 @@ public final class Chunk {
     }
   }
 
-  void release() {
+  /** Undoes what transports have prepared for it. */
+  public void release() {
     if (onRelease != null) {
       onRelease.forEach(Runnable::run);
       onRelease = null;

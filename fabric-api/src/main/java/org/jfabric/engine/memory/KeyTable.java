@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A domain's open regions by slot, and the check of peers' keys. Called under the lock. */
 public final class KeyTable {
-  final long domain;
+  private final long domain;
   private @Nullable Region[] regions = new Region[16];
   private int[] generations = new int[16];
   private int[] freeSlots = new int[16];
@@ -20,6 +20,10 @@ public final class KeyTable {
     this.domain = domain;
   }
 
+  long domain() {
+    return domain;
+  }
+
   void add(Region region) {
     if (freeCount == 0 && used == regions.length) {
       generations = Arrays.copyOf(generations, 2 * used);
@@ -28,11 +32,11 @@ public final class KeyTable {
     }
     int slot = freeCount > 0 ? freeSlots[--freeCount] : used++;
     regions[slot] = region;
-    region.handle = (long) generations[slot] << 32 | slot;
+    region.setKeyHandle((long) generations[slot] << 32 | slot);
   }
 
   void remove(Region region) {
-    int slot = (int) region.handle;
+    int slot = (int) region.keyHandle();
     regions[slot] = null;
     generations[slot]++;
     freeSlots[freeCount++] = slot;
@@ -57,10 +61,10 @@ public final class KeyTable {
       return Status.INVALID_KEY;
     }
     Region region = regions[slot];
-    if (region == null || region.handle != handle) {
+    if (region == null || region.keyHandle() != handle) {
       return (int) (handle >>> 32) - generations[slot] < 0 ? Status.STALE_KEY : Status.INVALID_KEY;
     }
-    if (region.secret != secret) {
+    if (region.keySecret() != secret) {
       return Status.INVALID_KEY;
     }
     if (!region.allows(access)) {

@@ -21,6 +21,7 @@ import org.jfabric.api.Counter;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.engine.queue.EngineCounter;
+import org.jfabric.format.KeyFields;
 import org.jfabric.format.KeyFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Operations and open windows pin it. Accessors are counted only for memory that somebody else
  * owns; the collector keeps allocated memory valid for an accessor that races with the close.
  */
-public final class Region extends RegionAccessors {
+public final class Region extends RegionAccessors implements ByteSource {
   /** Runs what users chain to {@link #released}, which must not happen under the lock. */
   private static final Executor RELEASES =
       new ThreadPoolExecutor(
@@ -42,14 +43,14 @@ public final class Region extends RegionAccessors {
           new LinkedBlockingQueue<>(),
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("jfabric-released").build());
 
-  final Regions owner;
-  final int rights;
-  final long secret;
-  long handle;
+  private final Regions owner;
+  private final int rights;
+  private final long secret;
+  private long handle;
   private final @Nullable Region parent;
   private final @Nullable AtomicInteger accessors;
   private @Nullable Set<Region> windows;
-  private @Nullable CompletableFuture<Void> whenReleased;
+  private @Nullable ReleaseFutures whenReleased;
   private @Nullable EngineCounter remoteWrites;
 
   /** The storage's buffer if it has only one, which saves each message a search. */
@@ -74,12 +75,11 @@ public final class Region extends RegionAccessors {
     this.rights = rights;
     this.secret = secret;
     this.only = storage.only();
-    this.accessors = storage.origin == Storage.Origin.ALLOCATED ? null : new AtomicInteger();
+    this.accessors = storage.origin() == Storage.Origin.ALLOCATED ? null : new AtomicInteger();
   }
 
-  static IllegalStateException closedException() {
-    return new IllegalStateException(
-        "The region is closed. Use it before closing it or its domain, or make another.");
+  Regions owner() {
+    return owner;
   }
 
   public boolean isClosed() {
@@ -88,31 +88,31 @@ public final class Region extends RegionAccessors {
 
   public void checkOpen() {
     if (closed) {
-      throw closedException();
+      throw Storage.closedException();
     }
   }
 
   @Override
   void enter() {
     if (accessors == null) {
-      storage.noteThread();
+      storage().noteThread();
     } else {
       accessors.incrementAndGet();
     }
     if (closed) {
       leave();
-      throw closedException();
+      throw Storage.closedException();
     }
   }
 
   @Override
   void leave() {
     if (accessors != null && accessors.decrementAndGet() == 0 && closed) {
-      owner.lock.lock();
+      owner.lock().lock();
       try {
         releaseIfUnused();
       } finally {
-        owner.lock.unlock();
+        owner.lock().unlock();
       }
     }
   }
@@ -138,93 +138,107 @@ public final class Region extends RegionAccessors {
     unpin();
   }
 
+  @Override
   public void copyTo(long offset, ByteBuffer to, int at, int length) {
     if (only == null) {
-      storage.copyTo(base + offset, to, at, length);
+      storage().copyTo(base() + offset, to, at, length);
     } else {
-      Bytes.copy(only, (int) (base + offset), to, at, length);
+      Bytes.copy(only, (int) (base() + offset), to, at, length);
     }
   }
 
+  @Override
   public void copyTo(long offset, byte[] to, int at, int length) {
     if (only == null) {
-      storage.copyTo(base + offset, to, at, length);
+      storage().copyTo(base() + offset, to, at, length);
     } else {
-      Bytes.copy(only, (int) (base + offset), to, at, length);
+      Bytes.copy(only, (int) (base() + offset), to, at, length);
     }
   }
 
   public void copyFrom(long offset, ByteBuffer from, int at, int length) {
     if (only == null) {
-      storage.copyFrom(base + offset, from, at, length);
+      storage().copyFrom(base() + offset, from, at, length);
     } else {
-      Bytes.copy(from, at, only, (int) (base + offset), length);
+      Bytes.copy(from, at, only, (int) (base() + offset), length);
     }
   }
 
   public void copyFrom(long offset, byte[] from, int at, int length) {
     if (only == null) {
-      storage.copyFrom(base + offset, from, at, length);
+      storage().copyFrom(base() + offset, from, at, length);
     } else {
-      Bytes.copy(from, at, only, (int) (base + offset), length);
+      Bytes.copy(from, at, only, (int) (base() + offset), length);
     }
   }
 
   public Chunk chunkAt(long offset) {
-    return storage.chunkAt(base + offset);
+    return storage().chunkAt(base() + offset);
   }
 
   /** Returns where an offset lies in its {@link #chunkAt}. */
   public int indexInChunk(long offset) {
-    return chunkAt(offset).index(base + offset);
+    return chunkAt(offset).index(base() + offset);
   }
 
   /** Returns how many of {@code length} bytes from an offset lie in one chunk. */
   public int contiguous(long offset, long length) {
-    return chunkAt(offset).fit(base + offset, length);
+    return chunkAt(offset).fit(base() + offset, length);
   }
 
   /** Returns the first offset that lies in the same chunk as this one. */
   public long startOfChunk(long offset) {
-    return Math.max(0, chunkAt(offset).start - base);
+    return Math.max(0, chunkAt(offset).start() - base());
   }
 
   public boolean allows(Access access) {
-    return (rights & 1 << access.ordinal()) != 0;
+    return (rights & bit(access)) != 0;
+  }
+
+  static int bit(Access access) {
+    return switch (access) {
+      case REMOTE_READ -> KeyFormat.MAY_READ;
+      case REMOTE_WRITE -> KeyFormat.MAY_WRITE;
+      case REMOTE_ATOMIC -> KeyFormat.MAY_UPDATE;
+    };
   }
 
   public boolean isMappedFile() {
-    return storage.origin == Storage.Origin.MAPPED;
+    return storage().origin() == Storage.Origin.MAPPED;
   }
 
   public boolean countsRemoteWrites() {
     return remoteWrites != null;
   }
 
-  public long keyDomain() {
-    return owner.keys.domain;
+  public KeyFields key() {
+    return new KeyFields(rights, owner.keys().domain(), handle, secret, size());
   }
 
   public long keyHandle() {
     return handle;
   }
 
-  public long keySecret() {
+  void setKeyHandle(long handle) {
+    this.handle = handle;
+  }
+
+  long keySecret() {
     return secret;
   }
 
   public boolean isAligned(long offset, AtomicType type) {
-    return Atomics.isAligned(storage, base + offset, type);
+    return Atomics.isAligned(storage(), base() + offset, type);
   }
 
   /** Serves a peer's checked atomic, and returns the old value. */
   public long update(long offset, AtomicType type, AtomicOp op, long operand) {
-    return Atomics.update(storage, base + offset, type, op, operand);
+    return Atomics.update(storage(), base() + offset, type, op, operand);
   }
 
   /** Serves a peer's checked compare-and-swap, and returns the old value. */
   public long exchange(long offset, AtomicType type, long expected, long value) {
-    return Atomics.compareAndSwap(storage, base + offset, type, expected, value);
+    return Atomics.compareAndSwap(storage(), base() + offset, type, expected, value);
   }
 
   public void noteRemoteWrite() {
@@ -236,17 +250,17 @@ public final class Region extends RegionAccessors {
   @Override
   public RemoteKey remoteKey() {
     checkOpen();
-    return RemoteKey.fromBytes(KeyFormat.encode(rights, owner.keys.domain, handle, secret, size));
+    return RemoteKey.fromBytes(KeyFormat.encode(key()));
   }
 
   @Override
   public MemoryRegion window(long offset, long length, Access... windowRights) {
     checkRange(offset, length);
-    Region window = owner.create(storage, this, base + offset, length, windowRights);
-    owner.lock.lock();
+    Region window = owner.create(storage(), this, base() + offset, length, windowRights);
+    owner.lock().lock();
     try {
       checkOpen();
-      owner.keys.add(window);
+      owner.keys().add(window);
       if (windows == null) {
         windows = new HashSet<>();
       }
@@ -254,50 +268,50 @@ public final class Region extends RegionAccessors {
       pin();
       return window;
     } finally {
-      owner.lock.unlock();
+      owner.lock().unlock();
     }
   }
 
   @Override
   public void countRemoteWrites(Counter counter) {
-    owner.lock.lock();
+    owner.lock().lock();
     try {
       checkOpen();
-      remoteWrites = EngineCounter.of(counter, owner.lock);
+      remoteWrites = EngineCounter.of(counter, owner.lock());
       recallFromPeers();
     } finally {
-      owner.lock.unlock();
+      owner.lock().unlock();
     }
   }
 
   @Override
   public CompletableFuture<Void> released() {
-    owner.lock.lock();
+    owner.lock().lock();
     try {
       if (isReleased) {
         return CompletableFuture.completedFuture(null);
       }
       if (whenReleased == null) {
-        whenReleased = new CompletableFuture<>();
+        whenReleased = new ReleaseFutures();
       }
-      return whenReleased;
+      return whenReleased.add();
     } finally {
-      owner.lock.unlock();
+      owner.lock().unlock();
     }
   }
 
   @Override
   public void close() {
-    CompletableFuture<Void> done;
-    owner.lock.lock();
+    ReleaseFutures done;
+    owner.lock().lock();
     try {
       closeWithWindows();
       done = isReleased ? whenReleased : null;
     } finally {
-      owner.lock.unlock();
+      owner.lock().unlock();
     }
     if (done != null) {
-      done.complete(null); // So that an idle region is seen as released when close() returns.
+      done.completeAll(); // So that an idle region is seen as released when close() returns.
     }
   }
 
@@ -315,16 +329,16 @@ public final class Region extends RegionAccessors {
   }
 
   private void closeAlone() {
-    storage.noteThread();
+    storage().noteThread();
     closed = true;
-    owner.keys.remove(this);
+    owner.keys().remove(this);
     recallFromPeers();
     releaseIfUnused();
   }
 
   private void recallFromPeers() {
     if (remotePins > 0) {
-      owner.onRecall.accept(this);
+      owner.recall(this);
     }
   }
 
@@ -333,24 +347,23 @@ public final class Region extends RegionAccessors {
       next.isReleased = true;
       next.only = null;
       if (next.parent == null) {
-        owner.reclaim(storage);
+        owner.reclaim(storage());
       } else {
         requireNonNull(next.parent.windows).remove(next);
         next.parent.pins--;
       }
-      CompletableFuture<Void> future = next.whenReleased;
-      if (future != null) {
-        announce(future);
+      if (next.whenReleased != null) {
+        announce(next.whenReleased);
       }
     }
   }
 
-  private void announce(CompletableFuture<Void> released) {
-    Runnable task = () -> released.complete(null);
+  private void announce(ReleaseFutures futures) {
+    Runnable task = futures::completeAll;
     try {
       RELEASES.execute(task);
     } catch (OutOfMemoryError noThread) {
-      owner.lastResort.execute(task);
+      owner.lastResort().execute(task);
     }
   }
 
@@ -363,7 +376,7 @@ public final class Region extends RegionAccessors {
     return (closed ? "closed " : "")
         + (parent == null ? "region" : "window")
         + " of "
-        + size
+        + size()
         + " bytes";
   }
 }

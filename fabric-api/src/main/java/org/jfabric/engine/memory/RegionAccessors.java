@@ -14,14 +14,23 @@ import org.jspecify.annotations.Nullable;
  * Each is bracketed by {@link #enter} and {@link #leave}.
  */
 abstract class RegionAccessors implements MemoryRegion {
-  final Storage storage;
-  final long base;
-  final long size;
+  private final Storage storage;
+  private final long base;
+  private final long size;
 
   RegionAccessors(Storage storage, long base, long size) {
     this.storage = storage;
     this.base = base;
     this.size = size;
+  }
+
+  final Storage storage() {
+    return storage;
+  }
+
+  /** Returns where the region starts in its storage. */
+  final long base() {
+    return base;
   }
 
   /** Throws if the region is closed; otherwise keeps its memory valid until {@link #leave}. */
@@ -52,7 +61,8 @@ abstract class RegionAccessors implements MemoryRegion {
 
   public final void checkWritable() {
     checkArgument(
-        !storage.readOnly, "The region is read-only. Map or wrap it as writable, or use another.");
+        !storage.isReadOnly(),
+        "The region is read-only. Map or wrap it as writable, or use another.");
   }
 
   private long enter(long offset, long length, boolean writing) {
@@ -91,7 +101,7 @@ abstract class RegionAccessors implements MemoryRegion {
       int count,
       boolean out) {
     Objects.checkFromIndexSize(index, count, arrayLength);
-    long position = enter(offset, (long) count * type.elementBytes, !out);
+    long position = enter(offset, (long) count * type.elementBytes(), !out);
     try {
       type.copy(storage, position, array, index, count, out);
     } finally {
@@ -107,8 +117,8 @@ abstract class RegionAccessors implements MemoryRegion {
     }
     long position = enter(offset, type.bytes(), true);
     try {
-      if (!storage.allowsAtomics) {
-        throw new UnsupportedOperationException(Regions.NO_ATOMICS);
+      if (!storage.allowsAtomics()) {
+        throw new UnsupportedOperationException(Storage.NO_ATOMICS);
       }
       checkArgument(
           Atomics.isAligned(storage, position, type),

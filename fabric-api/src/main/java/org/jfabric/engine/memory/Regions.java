@@ -15,24 +15,19 @@ import org.jfabric.api.Access;
 import org.jfabric.api.Backing;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.engine.progress.DomainLock;
-import org.jfabric.spi.DeadMappings;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a domain's regions and takes their memory back. Slow work is done outside the lock. */
 public final class Regions {
-  static final String NO_ATOMICS =
-      "Atomics need writable memory that is not a file, because on a truncated file they kill the"
-          + " JVM. Allocate the region, or wrap it with Backing.NOT_A_FILE.";
-
   private static final long MAX_BYTES = 1L << 42;
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  final DomainLock lock;
-  final KeyTable keys = new KeyTable(RANDOM.nextLong());
-  final Consumer<Region> onRecall;
+  private final DomainLock lock;
+  private final KeyTable keys = new KeyTable(RANDOM.nextLong());
+  private final Consumer<Region> onRecall;
 
   /** A thread that exists already, for when no other can be started. */
-  final Executor lastResort;
+  private final Executor lastResort;
 
   private final Allocator allocator = new Allocator();
   private boolean closed;
@@ -47,6 +42,18 @@ public final class Regions {
     this.onRecall = onRecall;
   }
 
+  DomainLock lock() {
+    return lock;
+  }
+
+  void recall(Region region) {
+    onRecall.accept(region);
+  }
+
+  Executor lastResort() {
+    return lastResort;
+  }
+
   public KeyTable keys() {
     return keys;
   }
@@ -59,6 +66,7 @@ public final class Regions {
   public Region map(
       Path file, FileChannel.MapMode mode, long position, long size, Access... rights) {
     checkSize(size);
+    DeadMappings.collectIfDue();
     return open(
         new Storage(Storage.Origin.MAPPED, MappedFiles.map(file, mode, position, size), false),
         rights);
@@ -79,7 +87,7 @@ public final class Regions {
 
   /** Returns the region if it is this domain's and holds the range. Needs no lock. */
   public Region own(MemoryRegion region, long offset, long length) {
-    if (!(region instanceof Region own) || own.owner != this) {
+    if (!(region instanceof Region own) || own.owner() != this) {
       throw new IllegalArgumentException(
           "The region ("
               + region
@@ -100,11 +108,11 @@ public final class Regions {
     int bits = 0;
     for (Access right : rights) {
       checkArgument(
-          right == Access.REMOTE_READ || !storage.readOnly,
+          right == Access.REMOTE_READ || !storage.isReadOnly(),
           "Read-only memory cannot have %s. Drop that right, or map or wrap it as writable.",
           right);
-      checkArgument(right != Access.REMOTE_ATOMIC || storage.allowsAtomics, NO_ATOMICS);
-      bits |= 1 << right.ordinal();
+      checkArgument(right != Access.REMOTE_ATOMIC || storage.allowsAtomics(), Storage.NO_ATOMICS);
+      bits |= Region.bit(right);
     }
     return new Region(this, storage, parent, base, size, bits, RANDOM.nextLong());
   }
@@ -113,16 +121,16 @@ public final class Regions {
   void reclaim(Storage storage) {
     for (Chunk chunk : storage.drop()) {
       chunk.release();
-      if (storage.origin == Storage.Origin.MAPPED) {
-        DeadMappings.retire(chunk.buffer);
-      } else if (storage.origin == Storage.Origin.ALLOCATED && storage.isConfined() && !closed) {
-        allocator.keep(chunk.buffer);
+      if (storage.origin() == Storage.Origin.MAPPED) {
+        DeadMappings.retire(chunk.buffer());
+      } else if (storage.origin() == Storage.Origin.ALLOCATED && storage.isConfined() && !closed) {
+        allocator.keep(chunk.buffer());
       }
     }
   }
 
   private Region open(Storage storage, Access... rights) {
-    Region region = create(storage, null, 0, storage.size, rights);
+    Region region = create(storage, null, 0, storage.size(), rights);
     lock.lock();
     try {
       checkState(!closed, "The domain is closed. Open another one.");

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * The local memory of one operation: pieces of regions, which it pins, and a cursor that runs
  * through them. Reused from operation to operation. Called under the lock.
  */
-public final class Span {
+public final class Span implements ByteSource {
   private static final int WORDS = 3;
+  private static final int FEW_PIECES = 16;
   private static final int KEPT_PIECES = 4096;
 
   private static final Region[] NO_REGIONS = {};
@@ -24,15 +25,34 @@ public final class Span {
   private long firstLength;
   private long firstRemoteOffset;
 
-  private Region[] regions = NO_REGIONS;
+  private @Nullable Region[] regions = NO_REGIONS;
   private long[] words = NO_WORDS;
   private int count;
+  private int pinned;
   private long length;
+  private long remoteEnd;
   private int piece;
   private long usedOfPiece;
 
   /** Appends and pins a piece. */
   public void add(Region region, long offset, long pieceLength, long remoteOffset) {
+    append(region, offset, pieceLength, remoteOffset);
+    pinned++;
+    region.pin();
+  }
+
+  /** Appends pieces that have no local memory: those of another span, or else one. */
+  public void addPlaces(@Nullable Span like, long bytes, long remoteOffset) {
+    if (like == null) {
+      append(null, 0, bytes, remoteOffset);
+      return;
+    }
+    for (int i = 0; i < like.count; i++) {
+      append(null, 0, like.length(i), like.remoteOffset(i));
+    }
+  }
+
+  private void append(@Nullable Region region, long offset, long pieceLength, long remoteOffset) {
     if (count > 0) {
       addFurther(region, offset, pieceLength, remoteOffset);
     } else {
@@ -43,12 +63,22 @@ public final class Span {
       firstLength = pieceLength;
       firstRemoteOffset = remoteOffset;
     }
+    remoteEnd =
+        remoteOffset < 0 || remoteEnd < 0
+            ? -1
+            : Math.max(remoteEnd, LongMath.saturatedAdd(remoteOffset, pieceLength));
     count++;
     length += pieceLength;
-    region.pin();
   }
 
-  private void addFurther(Region region, long offset, long pieceLength, long remoteOffset) {
+  public void addAll(Span other) {
+    for (int i = 0; i < other.count; i++) {
+      add(other.region(i), other.offset(i), other.length(i), other.remoteOffset(i));
+    }
+  }
+
+  private void addFurther(
+      @Nullable Region region, long offset, long pieceLength, long remoteOffset) {
     if (count >= regions.length) {
       words = Arrays.copyOf(words, 2 * count * WORDS);
       regions = Arrays.copyOf(regions, 2 * count);
@@ -63,7 +93,7 @@ public final class Span {
 
   /** Unpins and forgets all pieces. */
   public void clear() {
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < pinned; i++) {
       region(i).unpin();
     }
     if (count > KEPT_PIECES) {
@@ -71,7 +101,14 @@ public final class Span {
       words = NO_WORDS;
     }
     count = 0;
+    pinned = 0;
     length = 0;
+    remoteEnd = 0;
+    rewind();
+  }
+
+  /** Moves the cursor to the start. */
+  public void rewind() {
     piece = 0;
     usedOfPiece = 0;
   }
@@ -89,7 +126,7 @@ public final class Span {
   }
 
   public Region region(int index) {
-    return index == 0 ? requireNonNull(firstRegion) : regions[index];
+    return requireNonNull(index == 0 ? firstRegion : regions[index]);
   }
 
   public long offset(int index) {
@@ -100,16 +137,37 @@ public final class Span {
     return index == 0 ? firstRemoteOffset : words[index * WORDS + 2];
   }
 
+  /** Returns whether no two pieces share a byte. Many pieces count as such only if they ascend. */
+  public boolean isDisjoint() {
+    for (int i = 1; i < count; i++) {
+      if (count > FEW_PIECES ? !endsBefore(i - 1, i) : overlapsEarlier(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean overlapsEarlier(int index) {
+    for (int other = 0; other < index; other++) {
+      if (sharesStorage(other, index) && !endsBefore(other, index) && !endsBefore(index, other)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean sharesStorage(int one, int other) {
+    return region(one).storage() == region(other).storage();
+  }
+
+  private boolean endsBefore(int one, int other) {
+    return sharesStorage(one, other)
+        && region(one).base() + offset(one) + length(one) <= region(other).base() + offset(other);
+  }
+
   /** Returns where the furthest piece ends in the remote region, or -1 if one lies before it. */
   public long remoteEnd() {
-    long end = 0;
-    for (int i = 0; i < count; i++) {
-      if (remoteOffset(i) < 0) {
-        return -1;
-      }
-      end = Math.max(end, LongMath.saturatedAdd(remoteOffset(i), length(i)));
-    }
-    return end;
+    return remoteEnd;
   }
 
   /** Returns the bytes from the cursor to the end of its piece. Some bytes must be left. */
@@ -141,12 +199,35 @@ public final class Span {
     usedOfPiece += bytes;
   }
 
-  public void copyTo(ByteBuffer to, int at, int bytes) {
+  /** Moves the cursor to an offset, and then past what it copies. */
+  @Override
+  public void copyTo(long offset, ByteBuffer to, int at, int bytes) {
+    seek(offset);
     for (int done = 0; done < bytes; ) {
       int part = (int) Math.min(bytes - done, leftInPiece());
       region().copyTo(offset(), to, at + done, part);
       advance(part);
       done += part;
+    }
+  }
+
+  @Override
+  public void copyTo(long offset, byte[] to, int at, int bytes) {
+    seek(offset);
+    for (int done = 0; done < bytes; ) {
+      int part = (int) Math.min(bytes - done, leftInPiece());
+      region().copyTo(offset(), to, at + done, part);
+      advance(part);
+      done += part;
+    }
+  }
+
+  private void seek(long offset) {
+    rewind();
+    for (long left = offset; left > 0; ) {
+      long part = Math.min(left, leftInPiece());
+      advance(part);
+      left -= part;
     }
   }
 

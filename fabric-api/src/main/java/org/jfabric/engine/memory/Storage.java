@@ -14,12 +14,16 @@ final class Storage {
     WRAPPED
   }
 
+  static final String NO_ATOMICS =
+      "Atomics need writable memory that is not a file, because on a truncated file they kill the"
+          + " JVM. Allocate the region, or wrap it with Backing.NOT_A_FILE.";
+
   private static final Chunk[] DROPPED = {};
 
-  final Origin origin;
-  final long size;
-  final boolean readOnly;
-  final boolean allowsAtomics;
+  private final Origin origin;
+  private final long size;
+  private final boolean readOnly;
+  private final boolean allowsAtomics;
   private final Thread creator = Thread.currentThread();
   private volatile boolean usedByOtherThreads;
   private Chunk[] chunks;
@@ -31,12 +35,33 @@ final class Storage {
     boolean anyReadOnly = false;
     for (int i = 0; i < chunks.length; i++) {
       chunks[i] = new Chunk(buffers.get(i), end);
-      end = chunks[i].end;
+      end = chunks[i].end();
       anyReadOnly |= buffers.get(i).isReadOnly();
     }
     size = end;
     readOnly = anyReadOnly;
     allowsAtomics = notAFile && !readOnly;
+  }
+
+  static IllegalStateException closedException() {
+    return new IllegalStateException(
+        "The region is closed. Use it before closing it or its domain, or make another.");
+  }
+
+  Origin origin() {
+    return origin;
+  }
+
+  long size() {
+    return size;
+  }
+
+  boolean isReadOnly() {
+    return readOnly;
+  }
+
+  boolean allowsAtomics() {
+    return allowsAtomics;
   }
 
   /** Notes the calling thread, before it checks that a region is open or closes one. */
@@ -60,7 +85,7 @@ final class Storage {
 
   @Nullable ByteBuffer only() {
     Chunk[] row = chunks;
-    return row.length == 1 ? row[0].buffer : null;
+    return row.length == 1 ? row[0].buffer() : null;
   }
 
   Chunk chunkAt(long position) {
@@ -70,13 +95,13 @@ final class Storage {
 
   private static Chunk search(Chunk[] row, long position) {
     if (row.length == 0) {
-      throw Region.closedException();
+      throw closedException();
     }
     int low = 0;
     int high = row.length - 1;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (row[middle].end <= position) {
+      if (row[middle].end() <= position) {
         low = middle + 1;
       } else {
         high = middle;
@@ -89,10 +114,12 @@ final class Storage {
   long get(long position, int bytes) {
     Chunk chunk = chunkAt(position);
     int index = chunk.index(position);
-    if (position + bytes <= chunk.end) {
+    if (position + bytes <= chunk.end()) {
       return bytes == Long.BYTES
-          ? Bytes.getLong(chunk.buffer, index)
-          : bytes == Integer.BYTES ? Bytes.getInt(chunk.buffer, index) : chunk.buffer.get(index);
+          ? Bytes.getLong(chunk.buffer(), index)
+          : bytes == Integer.BYTES
+              ? Bytes.getInt(chunk.buffer(), index)
+              : chunk.buffer().get(index);
     }
     long value = 0;
     for (int i = 0; i < bytes; i++) {
@@ -104,16 +131,16 @@ final class Storage {
   void put(long position, int bytes, long value) {
     Chunk chunk = chunkAt(position);
     int index = chunk.index(position);
-    if (position + bytes > chunk.end) {
+    if (position + bytes > chunk.end()) {
       for (int i = 0; i < bytes; i++) {
         put(position + i, 1, value >>> (8 * i));
       }
     } else if (bytes == Long.BYTES) {
-      Bytes.putLong(chunk.buffer, index, value);
+      Bytes.putLong(chunk.buffer(), index, value);
     } else if (bytes == Integer.BYTES) {
-      Bytes.putInt(chunk.buffer, index, (int) value);
+      Bytes.putInt(chunk.buffer(), index, (int) value);
     } else {
-      chunk.buffer.put(index, (byte) value);
+      chunk.buffer().put(index, (byte) value);
     }
   }
 
@@ -121,7 +148,7 @@ final class Storage {
     for (int done = 0; done < length; ) {
       Chunk chunk = chunkAt(position + done);
       int part = chunk.fit(position + done, length - done);
-      Bytes.copy(chunk.buffer, chunk.index(position + done), to, at + done, part);
+      Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
       done += part;
     }
   }
@@ -130,7 +157,7 @@ final class Storage {
     for (int done = 0; done < length; ) {
       Chunk chunk = chunkAt(position + done);
       int part = chunk.fit(position + done, length - done);
-      Bytes.copy(from, at + done, chunk.buffer, chunk.index(position + done), part);
+      Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
       done += part;
     }
   }
@@ -139,7 +166,7 @@ final class Storage {
     for (int done = 0; done < length; ) {
       Chunk chunk = chunkAt(position + done);
       int part = chunk.fit(position + done, length - done);
-      Bytes.copy(chunk.buffer, chunk.index(position + done), to, at + done, part);
+      Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
       done += part;
     }
   }
@@ -148,7 +175,7 @@ final class Storage {
     for (int done = 0; done < length; ) {
       Chunk chunk = chunkAt(position + done);
       int part = chunk.fit(position + done, length - done);
-      Bytes.copy(from, at + done, chunk.buffer, chunk.index(position + done), part);
+      Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
       done += part;
     }
   }

@@ -3,6 +3,7 @@ package org.jfabric.engine.progress;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /**
  * Guards a domain. Not reentrant. Uncontended, it costs one compare-and-set and a plain store:
@@ -52,6 +53,26 @@ public final class DomainLock {
   public void unlock() {
     releases++;
     STATE.setRelease(this, FREE);
+  }
+
+  /** Runs a task under the lock, which the caller does not hold. Not for the hot path. */
+  public void run(Runnable task) {
+    lock();
+    try {
+      task.run();
+    } finally {
+      unlock();
+    }
+  }
+
+  /** As {@link #run}, for a task with a result. */
+  public <T> T get(Supplier<T> task) {
+    lock();
+    try {
+      return task.get();
+    } finally {
+      unlock();
+    }
   }
 
   /** Unlocks for a holder that has found nothing to do, and may be back at once. */

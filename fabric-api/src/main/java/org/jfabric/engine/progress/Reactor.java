@@ -6,10 +6,8 @@ import java.io.UncheckedIOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
@@ -33,8 +31,7 @@ public final class Reactor {
   private final Sources backlog = new Sources();
   private final List<Source> ready = new ArrayList<>();
   private final Consumer<SelectionKey> noteReady = this::noteReady;
-  private final Queue<Source> woken = new ArrayDeque<>();
-  private volatile boolean anyWoken;
+  private final Mailbox mailbox;
   private int coldCount;
   private long tendings;
   private long checkedColdAt;
@@ -45,12 +42,19 @@ public final class Reactor {
   private int busyPolls;
 
   private boolean moved;
+  private boolean batching;
   private boolean sleeping;
   private boolean nudged;
 
   public Reactor(DomainLock lock) throws IOException {
     this.lock = lock;
     this.selector = Selector.open();
+    mailbox = new Mailbox(lock);
+  }
+
+  /** Needs no lock. */
+  public Mailbox mailbox() {
+    return mailbox;
   }
 
   public void addTransport(Source transport) {
@@ -60,25 +64,23 @@ public final class Reactor {
 
   public void removeTransport(Source transport) {
     transports.remove(transport);
-    transports.forgetRemoved();
     backlog.forgetRemoved();
   }
 
   public void addLink(Source link) {
-    hot.add(link);
-    link.place = Source.Place.HOT;
-    link.recentlyActive = true;
+    addHot(link);
+    link.setRecentlyActive(true);
     nudge();
   }
 
   /** Forgets a link whose channels have been closed. Not to be called from a poll. */
   public void removeLink(Source link) {
-    if (link.place == Source.Place.COLD) {
+    if (link.place() == Source.Place.COLD) {
       coldCount--;
+    } else if (link.place() == Source.Place.HOT) {
+      removeHot(link);
     }
-    hot.remove(link);
-    hot.forgetRemoved();
-    link.place = Source.Place.OUTSIDE;
+    link.moveTo(Source.Place.OUTSIDE, 0);
     // A registered channel keeps its descriptor until the next selection.
     if (sleeping) {
       nudge();
@@ -93,9 +95,9 @@ public final class Reactor {
 
   /** Has the link serviced by the next poll, and wakes a sleeper to make one. */
   public void schedule(Source link) {
-    if (!link.scheduled) {
+    if (!link.isScheduled()) {
       backlog.add(link);
-      link.scheduled = true;
+      link.setScheduled(true);
       heat(link);
       nudge();
     }
@@ -103,10 +105,9 @@ public final class Reactor {
 
   /** Has the link polled directly. */
   public void heat(Source link) {
-    link.recentlyActive = true;
-    if (link.place == Source.Place.COLD) {
-      hot.add(link);
-      link.place = Source.Place.HOT;
+    link.setRecentlyActive(true);
+    if (link.place() == Source.Place.COLD) {
+      addHot(link);
       coldCount--;
     }
   }
@@ -126,8 +127,8 @@ public final class Reactor {
   public boolean poll() {
     polls++;
     moved = false;
-    if (anyWoken) {
-      heatWokenLinks();
+    if (mailbox.isFlagUp()) {
+      mailbox.deliver();
     }
     if (!backlog.isEmpty()) {
       serviceBacklog();
@@ -138,7 +139,7 @@ public final class Reactor {
     for (int i = 0; i < hot.size(); i++) {
       Source link = hot.get(i);
       if (link.poll()) {
-        link.recentlyActive = true;
+        link.setRecentlyActive(true);
         moved = true;
       }
     }
@@ -155,6 +156,32 @@ public final class Reactor {
       disarmLinks();
     }
     return moved;
+  }
+
+  /** Moves one link's data, for a note that must not wait for somebody to poll. */
+  public void pollOnly(Source link) {
+    heat(link);
+    link.service();
+    for (int i = 0; i < transports.size(); i++) {
+      transports.get(i).poll();
+    }
+    link.poll();
+    link.service();
+    nudge();
+  }
+
+  /** Has all that is posted from now on wait for {@link #endBatch}. */
+  public void beginBatch() {
+    batching = true;
+  }
+
+  public boolean isBatching() {
+    return batching;
+  }
+
+  public void endBatch() {
+    batching = false;
+    pushOut();
   }
 
   /** Does only the first half of a poll. */
@@ -178,7 +205,7 @@ public final class Reactor {
     for (int i = 0; i < backlog.size(); i++) {
       Source link = backlog.get(i);
       if (link.service()) {
-        link.scheduled = false;
+        link.setScheduled(false);
       } else {
         backlog.set(kept++, link);
       }
@@ -204,10 +231,10 @@ public final class Reactor {
   private void coolQuietLinks() {
     for (int i = hot.size() - 1; i >= 0; i--) {
       Source link = hot.get(i);
-      if (!link.recentlyActive && !link.scheduled && !link.arm()) {
+      if (!link.isRecentlyActive() && !link.isScheduled() && !link.arm()) {
         cool(i);
       }
-      link.recentlyActive = false;
+      link.setRecentlyActive(false);
     }
   }
 
@@ -241,7 +268,7 @@ public final class Reactor {
    */
   void sleep(long millis) {
     busyPolls = 0;
-    if (anyWoken || anyHasWork(transports) || anyHasWork(hot)) {
+    if (mailbox.isFlagUp() || anyHasWork(transports) || anyHasWork(hot)) {
       return;
     }
     if (hot.size() > ALWAYS_HOT) {
@@ -264,15 +291,27 @@ public final class Reactor {
   /** So that neither a poll during the sleep nor the next sleep visits them all. */
   private void coolArmedLinks() {
     for (int i = hot.size() - 1; i >= 0; i--) {
-      if (!hot.get(i).scheduled) {
+      if (!hot.get(i).isScheduled()) {
         cool(i);
       }
     }
   }
 
   private void cool(int index) {
-    hot.remove(index).place = Source.Place.COLD;
+    Source link = hot.get(index);
+    removeHot(link);
+    link.moveTo(Source.Place.COLD, 0);
     coldCount++;
+  }
+
+  private void addHot(Source link) {
+    hot.add(link);
+    link.moveTo(Source.Place.HOT, hot.size() - 1);
+  }
+
+  private void removeHot(Source link) {
+    hot.get(hot.size() - 1).moveTo(Source.Place.HOT, link.hotIndex());
+    hot.remove(link.hotIndex());
   }
 
   private static boolean anyHasWork(Sources sources) {
@@ -294,25 +333,14 @@ public final class Reactor {
 
   /** Ends the current or the next sleep. Needs no lock. */
   public void wakeUp() {
-    anyWoken = true; // A selection that does not sleep would use up the selector's own mark.
+    mailbox.raiseFlag(); // A selection that does not sleep would use up the selector's own mark.
     selector.wakeup();
   }
 
-  /** Has a link polled, as if a channel of its had become ready. Needs no lock. */
-  public void wakeUp(Source link) {
-    synchronized (woken) {
-      woken.add(link);
-    }
-    wakeUp();
-  }
-
-  private void heatWokenLinks() {
-    synchronized (woken) {
-      anyWoken = false;
-      while (!woken.isEmpty()) {
-        heat(woken.remove());
-      }
-    }
+  /** Leaves a note that never throws, and ends the sleep for it. Needs no lock. */
+  public void wakeUp(Runnable note) {
+    mailbox.leave(note);
+    selector.wakeup();
   }
 
   /** Closes the selector. Nobody may start a sleep afterwards. */

@@ -8,9 +8,40 @@ public abstract class Source {
     COLD
   }
 
-  Place place = Place.OUTSIDE;
-  boolean scheduled;
-  boolean recentlyActive;
+  private Place place = Place.OUTSIDE;
+  private int hotIndex;
+  private boolean scheduled;
+  private boolean recentlyActive;
+
+  final Place place() {
+    return place;
+  }
+
+  /** The index is its place among the hot links. */
+  final void moveTo(Place next, int index) {
+    place = next;
+    hotIndex = index;
+  }
+
+  final int hotIndex() {
+    return hotIndex;
+  }
+
+  final boolean isScheduled() {
+    return scheduled;
+  }
+
+  final void setScheduled(boolean now) {
+    scheduled = now;
+  }
+
+  final boolean isRecentlyActive() {
+    return recentlyActive;
+  }
+
+  final void setRecentlyActive(boolean now) {
+    recentlyActive = now;
+  }
 
   /** Takes in what has arrived, and returns whether anything moved. */
   protected abstract boolean poll();

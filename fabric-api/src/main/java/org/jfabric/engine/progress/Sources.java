@@ -1,6 +1,5 @@
 package org.jfabric.engine.progress;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.Arrays;
 
 /** A list of sources that a poll walks with no cast and few loads. */
@@ -39,11 +38,9 @@ final class Sources {
   }
 
   /** The last one takes its place. */
-  @CanIgnoreReturnValue
-  Source remove(int index) {
-    Source removed = all[index];
+  void remove(int index) {
     set(index, all[--size]);
-    return removed;
+    Arrays.fill(all, size, size + 1, null);
   }
 
   void remove(Source source) {

@@ -65,6 +65,18 @@ public final class Waits {
     }
   }
 
+  /** As {@link #await}, but an earlier interrupt does not end it. The thread's flag stays set. */
+  public void awaitUninterruptibly(Waitable target, long timeoutNanos) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      await(target, 0, timeoutNanos);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
   /** The clock is first read after some polls, so a short wait never pays for it. */
   private void pollUntilReady(Waitable target, long argument, long timeoutNanos) {
     long deadline = 0;
@@ -99,7 +111,7 @@ public final class Waits {
   }
 
   private void sleep(Waitable target, long nanos) {
-    target.hasSleepers = true;
+    target.setHasSleepers(true);
     if (reactor.isSleeping()) {
       park(target, nanos);
       return;
@@ -128,13 +140,13 @@ public final class Waits {
 
   /** Wakes the threads that sleep on the target, to look at it again. */
   public void wake(Waitable target) {
-    if (target.hasSleepers) {
+    if (target.hasSleepers()) {
       wakeSleepers(target);
     }
   }
 
   private void wakeSleepers(Waitable target) {
-    target.hasSleepers = false;
+    target.setHasSleepers(false);
     if (selectingFor == target) {
       reactor.nudge();
     }

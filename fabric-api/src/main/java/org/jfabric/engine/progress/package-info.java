@@ -1,4 +1,4 @@
-/** The domain's lock, polling, sleeping and the progress thread. */
+/** The domain's lock and mailbox, polling, sleeping and the progress thread. */
 @NullMarked
 package org.jfabric.engine.progress;
 

@@ -2,6 +2,7 @@ package org.jfabric.engine.queue;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jfabric.api.CompletionQueue;
@@ -12,20 +13,27 @@ import org.jfabric.api.Status;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Waitable;
 import org.jfabric.engine.progress.Waits;
-import org.jspecify.annotations.Nullable;
+import org.jfabric.format.CompletionList;
+import org.jfabric.format.Hidden;
 
 /** The completion queue. The API's methods take the lock; the others are called under it. */
 public final class EngineQueue extends Waitable implements CompletionQueue {
+  private static final VarHandle LIST =
+      Hidden.field(Completions.class, "list", CompletionList.class);
+  private static final OperationKind[] KINDS = OperationKind.values();
+
   private final DomainLock lock;
   private final Waits waits;
   private final Consumer<EngineQueue> closeEndpoints;
   private final Consumer<EngineQueue> onClosed;
-  private final CompletionRing ring = new CompletionRing();
+
+  /** What no reader has taken yet. The endpoints' budgets bound it. */
+  private final CompletionList<Peer> unread = new CompletionList<>(256);
 
   /**
-   * The batch of a thread that is inside a read. While the ring is empty, it is filled directly.
+   * The batch of a thread that is inside a read. While nothing is unread, it is filled directly.
    */
-  private Completions batch = new Completions(1);
+  private CompletionList<Peer> batch = new CompletionList<>(0);
 
   private boolean batchIsLent;
   private boolean skippedInput;
@@ -62,10 +70,13 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       long data) {
     if (roomInBatch > 0 && kind != OperationKind.REMOTE_WRITE) {
       roomInBatch--;
-      batch.add(kind, status, message, context, source, tag, length, hasData, data);
+      batch.add(
+          kind.ordinal(), status.ordinal(), message, context, source, tag, length, hasData, data);
     } else {
       roomInBatch = 0;
-      ring.add(kind, status, message, context, source, tag, length, hasData, data);
+      unread.makeRoom(1);
+      unread.add(
+          kind.ordinal(), status.ordinal(), message, context, source, tag, length, hasData, data);
       if (kind.isReceive()) {
         unreadReceives++;
       } else if (kind != OperationKind.REMOTE_WRITE) {
@@ -75,28 +86,26 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     waits.wake(this);
   }
 
-  /** Returns a reader's batch, to which the caller must add that many completions; or null. */
-  public @Nullable Completions reserveInBatch(int count) {
-    if (roomInBatch < count) {
-      return null;
-    }
-    roomInBatch -= count;
+  /** Returns the list to which the caller must now add this many receives. */
+  public CompletionList<Peer> reserveReceives(int count) {
     waits.wake(this);
-    return batch;
+    if (roomInBatch >= count) {
+      roomInBatch -= count;
+      return batch;
+    }
+    unread.makeRoom(count);
+    roomInBatch = 0;
+    unreadReceives += count;
+    return unread;
   }
 
   /** Gives the completion that has just been added its offset or claim. */
   public void placeLast(long place) {
-    if (ring.isEmpty()) {
+    if (unread.size() == 0) {
       batch.placeLast(place);
     } else {
-      ring.placeLast(place);
+      unread.placeLast(place);
     }
-  }
-
-  /** Makes sure that this many completions can be added without allocating. */
-  public void makeRoom(int count) {
-    ring.makeRoom(count);
   }
 
   /** Returns the unread completions of sends and one-sided operations. */
@@ -129,22 +138,24 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     return read(into, true, Waits.nanos(timeout));
   }
 
-  private int read(Completions into, boolean blocking, long nanos) {
+  @SuppressWarnings("unchecked") // The field has this type.
+  private int read(Completions completions, boolean blocking, long nanos) {
+    CompletionList<Peer> into = (CompletionList<Peer>) LIST.get(completions);
     into.clear();
     lock.lock();
-    boolean lent = !batchIsLent && ring.isEmpty();
+    boolean lent = !batchIsLent && unread.size() == 0;
     try {
       if (lent) {
         lend(into);
       }
       // Right after a send, the reader had better handle its completion than wait for the answer.
-      skippedInput = !ring.isEmpty() && !skippedInput;
+      skippedInput = unread.size() > 0 && !skippedInput;
       if (skippedInput) {
         waits.pushOut();
       } else {
         waits.poll();
       }
-      if (blocking && into.size() == 0 && ring.isEmpty()) {
+      if (blocking && into.size() == 0 && unread.size() == 0) {
         block(into, lent, nanos);
       }
       drain(into);
@@ -162,7 +173,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     }
   }
 
-  private void lend(Completions into) {
+  private void lend(CompletionList<Peer> into) {
     if (batch != into) { // Storing only what differs avoids the GC's write barrier.
       batch = into;
     }
@@ -170,7 +181,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     roomInBatch = into.capacity();
   }
 
-  private void block(Completions into, boolean lent, long nanos) {
+  private void block(CompletionList<Peer> into, boolean lent, long nanos) {
     checkState(
         !endSeen,
         "The completion queue is closed and empty, so nothing more can come. Stop reading it.");
@@ -184,13 +195,14 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
         blockedReaders--;
       }
     }
-    endSeen = closed && ring.isEmpty() && into.size() == 0;
+    endSeen = closed && unread.size() == 0 && into.size() == 0;
   }
 
-  private void drain(Completions into) {
-    for (int left = Math.min(ring.size(), into.capacity() - into.size()); left > 0; left--) {
-      Peer source = ring.oldestSource();
-      OperationKind kind = ring.moveOldest(into);
+  private void drain(CompletionList<Peer> into) {
+    for (int left = Math.min(unread.size(), into.capacity() - into.size()); left > 0; left--) {
+      Peer source = unread.source(0);
+      OperationKind kind = KINDS[unread.kind(0)];
+      unread.moveFirstTo(into);
       if (kind.isReceive()) {
         unreadReceives--;
       } else if (kind == OperationKind.REMOTE_WRITE) {
@@ -205,7 +217,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
   @Override
   protected boolean isReady(long reader) {
     return ((reader & 1) != 0 && batch.size() > 0)
-        || !ring.isEmpty()
+        || unread.size() > 0
         || signals != reader >> 1
         || closed;
   }

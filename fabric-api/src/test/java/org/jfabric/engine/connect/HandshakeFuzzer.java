@@ -49,6 +49,7 @@ public final class HandshakeFuzzer {
   private static final CompletionQueue QUEUE = DOMAIN.openCompletionQueue();
   private static final Logger LOG = Logger.getLogger("org.jfabric");
   private static final Queue<String> ERRORS = new ConcurrentLinkedQueue<>();
+  private static final int UNKNOWN_TYPE = ControlChannel.Type.ENDED.code() + 1;
   private static final byte[] NONCE = new byte[Handshake.NONCE_BYTES];
   private static final byte[] IDENTITY =
       "pipes://127.0.0.1:1/0000000000000001-00000000 0 pipes false".getBytes(UTF_8);
@@ -91,7 +92,7 @@ public final class HandshakeFuzzer {
 
   public static void fuzzerTestOneInput(FuzzedDataProvider input) throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
-    int honestSteps = input.consumeInt(0, 4);
+    int honestSteps = input.consumeInt(0, 5);
     boolean dials = input.consumeBoolean();
     try (ServerSocket listener = new ServerSocket(0, 50, loopback);
         Endpoint endpoint = DOMAIN.openEndpoint(QUEUE, OPTIONS)) {
@@ -123,16 +124,17 @@ public final class HandshakeFuzzer {
     try {
       while (input.remainingBytes() > 0) {
         byte[] body = input.consumeBytes(input.consumeInt(0, 100));
-        switch (input.consumeInt(0, 4)) {
+        switch (input.consumeInt(0, 5)) {
           case 0 -> out.write(body);
-          case 1 -> send(input.consumeInt(0, 13), IDENTITY, body);
+          case 1 -> send(input.consumeInt(0, UNKNOWN_TYPE), IDENTITY, body);
           case 2 ->
               send(
-                  ControlChannel.Type.REQUEST.ordinal(),
+                  ControlChannel.Type.REQUEST.code(),
                   "pipes://".getBytes(UTF_8),
                   body,
                   ":1/0000000000000001-00000000 0 pipes true".getBytes(UTF_8));
-          default -> send(input.consumeInt(0, 13), body);
+          case 3 -> send(ControlChannel.Type.ENDED.code(), body);
+          default -> send(input.consumeInt(0, UNKNOWN_TYPE), body);
         }
       }
       socket.shutdownOutput();
@@ -145,21 +147,23 @@ public final class HandshakeFuzzer {
   private void dial(int steps) throws IOException {
     if (steps > 0) {
       send(
-          ControlChannel.Type.HELLO.ordinal(),
+          ControlChannel.Type.HELLO.code(),
           Ints.toByteArray(Handshake.MAGIC),
           Ints.toByteArray(Frame.WIRE_VERSION),
           NONCE);
     }
     if (steps > 1) {
       send(
-          ControlChannel.Type.PROOF.ordinal(),
-          SECRET.prove(Handshake.DIALER_PROOF, NONCE, receive()));
+          ControlChannel.Type.PROOF.code(), SECRET.prove(Handshake.DIALER_PROOF, NONCE, receive()));
     }
     if (steps > 2) {
-      send(ControlChannel.Type.REQUEST.ordinal(), IDENTITY);
+      send(ControlChannel.Type.REQUEST.code(), IDENTITY);
     }
     if (steps > 3) {
-      send(ControlChannel.Type.NAME.ordinal(), NAME);
+      send(ControlChannel.Type.NAME.code(), NAME);
+    }
+    if (steps > 4) {
+      send(ControlChannel.Type.READY.code());
     }
   }
 
@@ -168,16 +172,17 @@ public final class HandshakeFuzzer {
     byte[] proof =
         SECRET.prove(Handshake.ACCEPTOR_PROOF, Arrays.copyOfRange(hello, 8, hello.length), NONCE);
     if (steps > 0) {
-      send(ControlChannel.Type.CHALLENGE.ordinal(), NONCE);
+      send(ControlChannel.Type.CHALLENGE.code(), NONCE);
     }
     if (steps > 1) {
       send(
-          ControlChannel.Type.WELCOME.ordinal(),
-          proof,
-          steps > 2 ? IDENTITY : input.consumeBytes(60));
+          ControlChannel.Type.WELCOME.code(), proof, steps > 2 ? IDENTITY : input.consumeBytes(60));
     }
     if (steps > 3) {
-      send(ControlChannel.Type.ACCEPT.ordinal());
+      send(ControlChannel.Type.ACCEPT.code());
+    }
+    if (steps > 4) {
+      send(ControlChannel.Type.NAME.code(), NAME);
     }
   }
 

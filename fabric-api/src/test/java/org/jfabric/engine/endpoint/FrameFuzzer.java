@@ -33,12 +33,13 @@ import org.jfabric.api.Pieces;
 import org.jfabric.api.PostResult;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.api.Status;
+import org.jfabric.engine.collect.Handles;
 import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Identity;
 import org.jfabric.engine.connect.Switchboard;
 import org.jfabric.engine.flow.Grant;
 import org.jfabric.engine.wire.Frame;
-import org.jfabric.format.KeyFormat;
+import org.jfabric.format.KeyFields;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.Provider;
 import org.jfabric.spi.Transport;
@@ -64,9 +65,19 @@ public final class FrameFuzzer {
           EndpointOptions.defaults()
               .with(EndpointOptions.AUTOMATIC_PROGRESS, false)
               .with(EndpointOptions.RELEASE_TIMEOUT, Duration.ofSeconds(10))
+              .with(EndpointOptions.ABORT_TIMEOUT, Duration.ZERO)
               .with(EndpointOptions.UNMATCHED_MESSAGES, 100)
               .with(EndpointOptions.UNMATCHED_TOTAL_BYTES, 1 << 16)
               .with(EndpointOptions.REMOTE_REQUESTS, 4));
+  private static final Switchboard.Line SILENT =
+      new Switchboard.Line() {
+        @Override
+        public void explain(String cause) {}
+
+        @Override
+        public void hangUp() {}
+      };
+  private static final int KEY_AT = 16;
   private static ScriptedLink link;
 
   private static final class Scripted implements Provider {
@@ -105,17 +116,19 @@ public final class FrameFuzzer {
   private final Set<Long> outstanding = new HashSet<>();
   private final EventQueue events = DOMAIN.openEventQueue();
   private final Queue<Long> claims = new ArrayDeque<>();
+  private final Switchboard.Attachment end;
   private final Peer peer;
   private long context;
 
   private FrameFuzzer(FuzzedDataProvider input) throws IOException {
     this.input = input;
     ENDPOINT.report(events);
-    Switchboard.Attachment end =
-        ((PeerTable) ENDPOINT.addressVector())
-            .linker.open(new Identity(PEER, "", List.of(), false), CARRIER, false, null);
+    end =
+        ((EngineEndpoint) ENDPOINT)
+            .switchboard()
+            .open(new Identity(PEER, "", List.of(), false), CARRIER, false, null);
     end.connect(GRANT.write(ByteBuffer.allocate(Grant.BYTES)).array());
-    end.attach(() -> {});
+    end.attach(SILENT);
     end.start();
     peer = events.read().orElseThrow().peer();
   }
@@ -129,13 +142,15 @@ public final class FrameFuzzer {
   }
 
   private void step() {
-    int action = input.consumeInt(0, 27);
+    int action = input.consumeInt(0, 30);
     switch (action) {
       case 0 -> link.full = !link.full;
       case 1 -> link.finishTransfers();
       case 2 -> lent.close();
       case 3 -> ENDPOINT.cancel(input.consumeLong(0, context));
       case 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14 -> post(action - 4);
+      case 15 -> ENDPOINT.abort(input.consumeLong(0, context));
+      case 16 -> link.redirects = !link.redirects;
       default -> link.arrive(frame());
     }
     read();
@@ -174,37 +189,40 @@ public final class FrameFuzzer {
 
   /** Mostly well-formed, since chance alone would not get past the first check. */
   private ByteBuffer frame() {
-    int kind = input.consumeInt(0, Frame.LONG_MESSAGE + 1);
+    int kind = input.consumeInt(0, Frame.STOP_WRITE + 1);
     int length =
         input.consumeBoolean()
-            ? Frame.MAX_HEADER_BYTES
+            ? Frame.MAX_FIELD_BYTES
             : input.consumeInt(1, Link.MIN_FRAME_BYTES + 8);
     ByteBuffer frame =
-        ByteBuffer.allocate(length + Frame.MAX_HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer.allocate(length + Frame.MAX_FIELD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
     frame.putLong(
-        Frame.header(kind, input.consumeInt(0, 15), input.consumeInt(0, 7) == 7 ? word() : 0));
+        Frame.header(kind, input.consumeInt(0, 255), input.consumeInt(0, 7) == 7 ? word() : 0));
     for (int fields = input.consumeInt(0, 5); fields > 0; fields--) {
       int at = Integer.BYTES * input.consumeInt(2, 14);
       frame.putLong(at, word());
     }
     if (input.consumeBoolean()) {
+      KeyFields fields = Arguments.fieldsOf(key);
       if (kind == Frame.REVOKE || kind == Frame.RETURN) {
-        frame.putLong(Frame.REVOKED_HANDLE, key.word(KeyFormat.HANDLE_WORD));
+        frame.putLong(Frame.HEADER_BYTES, fields.handle());
       }
       frame
-          .putLong(Frame.KEY_DOMAIN, key.word(KeyFormat.DOMAIN_WORD))
-          .putLong(Frame.KEY_HANDLE, key.word(KeyFormat.HANDLE_WORD))
-          .putLong(Frame.KEY_SECRET, key.word(KeyFormat.SECRET_WORD));
+          .position(KEY_AT)
+          .putLong(fields.domain())
+          .putLong(fields.handle())
+          .putLong(fields.secret());
     }
     return frame.slice(0, length);
   }
 
   private long word() {
-    return switch (input.consumeInt(0, 4)) {
+    return switch (input.consumeInt(0, 5)) {
       case 0 -> input.consumeInt(0, 15);
       case 1 -> input.consumeInt(0, 2 * SIZE);
       case 2 -> Long.MAX_VALUE - input.consumeLong(-SIZE, SIZE);
       case 3 -> input.consumeInt();
+      case 4 -> Handles.of(input.consumeInt(0, 15), input.consumeInt(0, 3));
       default -> input.consumeLong();
     };
   }
@@ -229,9 +247,14 @@ public final class FrameFuzzer {
   private void finish() {
     link.cut(CUT);
     read();
-    String cause = events.read().orElseThrow().cause();
+    end.lost(CUT, false);
+    String cause = events.read(Duration.ofSeconds(10)).orElseThrow().cause();
+    read();
     assertTrue(
-        cause.contains(CUT) || cause.contains("broke the protocol") || cause.contains("has closed"),
+        cause.contains(CUT)
+            || cause.contains("broke the protocol")
+            || cause.contains("has closed")
+            || cause.contains("abort-timeout"),
         cause);
     assertEquals(Set.of(), outstanding);
     ENDPOINT.addressVector().remove(peer);

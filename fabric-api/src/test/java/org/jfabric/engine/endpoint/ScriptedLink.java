@@ -18,6 +18,7 @@ final class ScriptedLink implements Link, BulkPath, OneSidedPath {
   private record Memory(int capacity) implements Registration {}
 
   volatile boolean full;
+  volatile boolean redirects;
   int loans;
   private final LinkContext context;
   private final ByteBuffer claimed = ByteBuffer.allocate(MIN_FRAME_BYTES);
@@ -127,6 +128,18 @@ final class ScriptedLink implements Link, BulkPath, OneSidedPath {
   public void receive(Registration memory, int offset, int length) {
     checkInside(memory, offset, length);
     receiving = true;
+  }
+
+  @Override
+  public boolean redirectSend(Registration copy, int offset) {
+    assertTrue(sending);
+    return redirects;
+  }
+
+  @Override
+  public boolean redirectReceive(Registration copy, int offset) {
+    assertTrue(receiving);
+    return redirects;
   }
 
   @Override

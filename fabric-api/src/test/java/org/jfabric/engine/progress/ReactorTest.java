@@ -92,7 +92,7 @@ class ReactorTest {
     IntStream.range(0, pollsBefore).forEach(i -> reactor.poll());
     PipeSource cold = links.get(0);
     cold.send();
-    assertThat(cold.place).isEqualTo(Source.Place.COLD);
+    assertThat(cold.place()).isEqualTo(Source.Place.COLD);
     while (cold.received == 0 && !Thread.currentThread().isInterrupted()) {
       reactor.pushOut();
       reactor.poll();

@@ -1,0 +1,5 @@
+/** Collections of numbers that make no garbage. */
+@NullMarked
+package org.jfabric.engine.collect;
+
+import org.jspecify.annotations.NullMarked;

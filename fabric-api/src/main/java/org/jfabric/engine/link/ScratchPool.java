@@ -1,0 +1,144 @@
+package org.jfabric.engine.link;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jfabric.engine.memory.Chunk;
+import org.jfabric.engine.progress.Mailbox;
+import org.jfabric.spi.BulkPath;
+
+/**
+ * A domain's own memory for bulk payloads that cannot be in the caller's. It is cut from slabs, and
+ * an empty one is kept in stock from outside the lock, since allocating can take long and collect.
+ */
+public final class ScratchPool {
+  private static final int MOST_EMPTY_SLABS = 16;
+  private static final long RETRY_NANOS = 10_000_000_000L;
+  private static final int ALIGNMENT = 64;
+
+  /** Ranges are cut off one after another, and it starts over when all have come back. */
+  static final class Slab {
+    private final Chunk memory;
+    private int used;
+    private int users;
+
+    Slab() {
+      memory = new Chunk(ByteBuffer.allocateDirect(BulkPath.MAX_BYTES), 0);
+    }
+
+    Chunk memory() {
+      return memory;
+    }
+
+    boolean hasRoom(int length) {
+      return length <= BulkPath.MAX_BYTES - used;
+    }
+  }
+
+  private final Mailbox mailbox;
+  private final List<Slab> slabs = new ArrayList<>();
+  private int emptySlabs;
+  private boolean ordered;
+
+  /** Set while direct memory has run out. Links then go on with the slabs that there are. */
+  private boolean isShort;
+
+  private long shortSince;
+
+  public ScratchPool(Mailbox mailbox) {
+    this.mailbox = mailbox;
+  }
+
+  /** Returns whether a link can take in a payload now. If not, it can in a moment. */
+  boolean isReady() {
+    if (emptySlabs > 0) {
+      return true;
+    }
+    order();
+    return isShort;
+  }
+
+  /** Makes the first slab, ahead of a link that may need it. Called without the lock. */
+  public void prepare() {
+    if (mailbox.get(() -> slabs.isEmpty() && !isShort)) {
+      restock();
+    }
+  }
+
+  /** Returns the slabs, the oldest first, which is the one that transports register ahead. */
+  List<Slab> slabs() {
+    return slabs;
+  }
+
+  /**
+   * Adds a slab here and now if none is empty, for a payload that could not be held off: from a
+   * link that is being drained, or that its transport polls. Returns whether it did.
+   */
+  boolean addInEmergency() {
+    if (emptySlabs > 0 || isShort) {
+      return false;
+    }
+    add(new Slab());
+    return true;
+  }
+
+  /** Returns where a range of this length starts in a slab that has room. */
+  int cut(Slab slab, int length) {
+    int start = slab.used;
+    slab.used += (length + ALIGNMENT - 1) & -ALIGNMENT;
+    if (slab.users++ == 0) {
+      emptySlabs--;
+    }
+    return start;
+  }
+
+  void giveBack(Slab slab) {
+    if (--slab.users > 0) {
+      return;
+    }
+    slab.used = 0;
+    if (emptySlabs < MOST_EMPTY_SLABS || slab == slabs.get(0)) {
+      emptySlabs++;
+    } else {
+      slabs.remove(slab);
+      slab.memory.release();
+    }
+  }
+
+  /** Has a slab allocated, unless one is empty or on its way. The control thread may be busy. */
+  void order() {
+    if (ordered || emptySlabs > 0 || (isShort && System.nanoTime() - shortSince < RETRY_NANOS)) {
+      return;
+    }
+    try {
+      Thread allocator = new Thread(this::restock, "jfabric-scratch");
+      allocator.setDaemon(true);
+      allocator.start();
+      ordered = true;
+    } catch (OutOfMemoryError noThread) {
+      noteShortage();
+    }
+  }
+
+  private void restock() {
+    try {
+      Slab slab = new Slab();
+      mailbox.run(() -> add(slab));
+    } catch (OutOfMemoryError e) {
+      mailbox.run(this::noteShortage);
+    }
+  }
+
+  private void noteShortage() {
+    isShort = true;
+    shortSince = System.nanoTime();
+    ordered = false;
+  }
+
+  private void add(Slab slab) {
+    slabs.add(slab);
+    emptySlabs++;
+    isShort = false;
+    ordered = false;
+  }
+}

@@ -1,0 +1,10 @@
+package org.jfabric.engine.memory;
+
+import java.nio.ByteBuffer;
+
+/** Where the bytes of a send or a write come from. Called under the lock. */
+public interface ByteSource {
+  void copyTo(long offset, ByteBuffer to, int at, int length);
+
+  void copyTo(long offset, byte[] to, int at, int length);
+}

@@ -1,0 +1,240 @@
+package org.jfabric.engine.message;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jfabric.api.Envelope;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Status;
+import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.op.Completer;
+import org.jfabric.engine.op.MultiReceive;
+import org.jfabric.engine.op.Op;
+import org.jfabric.engine.op.OpPool;
+import org.jfabric.engine.op.Stage;
+import org.jfabric.engine.wire.Frame;
+import org.jspecify.annotations.Nullable;
+
+/** Brings an endpoint's receives and its peers' messages together, whichever comes first. */
+public final class Receives {
+  private final OpPool pool;
+  private final Completer completer;
+  private final WaitingReceives waiting;
+  private final MessageStore messages;
+
+  public Receives(
+      OpPool pool, Completer completer, WaitingReceives waiting, MessageStore messages) {
+    this.pool = pool;
+    this.completer = completer;
+    this.waiting = waiting;
+    this.messages = messages;
+  }
+
+  /** Posts a plain receive with no operation, if it has to wait. Returns whether it did. */
+  public boolean tryPostLightly(
+      @Nullable MessagePeer from,
+      Region region,
+      long offset,
+      long length,
+      int flags,
+      long tag,
+      long ignoreMask,
+      long context) {
+    long key = MessagePeer.key(from, flags);
+    if (messages.find(key, tag, ignoreMask) != null
+        || (from != null && from.canonical().hasEnded())) {
+      return false;
+    }
+    waiting.add(from, region, offset, length, key, tag, ignoreMask, context);
+    return true;
+  }
+
+  /** Posts a receive, a claim or a buffer for many messages. */
+  public void post(Op receive) {
+    MessagePeer source = (MessagePeer) receive.peer();
+    long key = MessagePeer.key(source, receive.frameFlags());
+    MultiReceive multi = receive.multi();
+    for (Message next = messages.find(key, receive.tag(), receive.ignoreMask());
+        next != null;
+        next = messages.find(key, receive.tag(), receive.ignoreMask())) {
+      if (multi == null) {
+        give(next, receive);
+        return;
+      }
+      boolean fits = multi.takes(next.length());
+      if (fits) {
+        give(next, waiting.carve(receive, next.length()));
+      }
+      if (!fits || multi.isFull()) {
+        completer.endMany(multi, Status.OK, "");
+        return;
+      }
+    }
+    if (source != null && source.canonical().hasEnded()) {
+      failWithPeer(receive, source.canonical());
+    } else {
+      waiting.add(receive);
+    }
+  }
+
+  /** Gives a claimed message its receive. */
+  public void postClaimed(Op receive, Message message) {
+    message.setClaim(0);
+    if (message.state() < Message.RETRACTED) {
+      give(message, receive);
+      return;
+    }
+    messages.recycle(message);
+    pool.bind(receive, message.sender());
+    if (message.state() == Message.RETRACTED) {
+      completer.abort(receive, Status.RETRACTED);
+    } else {
+      failWithPeer(receive, message.sender());
+    }
+  }
+
+  /** Takes every waiting receive out of matching while its source's number may change. */
+  public void repostAround(Runnable change) {
+    List<Op> all = waiting.all();
+    all.forEach(waiting::withdraw);
+    change.run();
+    all.forEach(this::post);
+  }
+
+  public Optional<Envelope> peek(@Nullable MessagePeer from, int flags, long tag, long ignoreMask) {
+    return Optional.ofNullable(messages.find(MessagePeer.key(from, flags), tag, ignoreMask))
+        .map(
+            message ->
+                new Envelope(
+                    from == null ? message.sender() : from,
+                    message.tag(),
+                    message.length(),
+                    Frame.has(message.flags(), Frame.EXTRA)
+                        ? OptionalLong.of(message.data())
+                        : OptionalLong.empty()));
+  }
+
+  /** Takes a message that is whole in a frame, and returns whether it has been delivered. */
+  boolean onWhole(
+      MessagePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+    RecentReceives recent = waiting.recentFor(sender, flags, tag);
+    return (recent != null && recent.tryDeliver(sender, flags, tag, data, frame, at, length))
+        || matchWhole(sender, flags, tag, data, frame, at, length);
+  }
+
+  private boolean matchWhole(
+      MessagePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+    Op receive = waiting.match(MessagePeer.key(sender, flags), tag, length);
+    try {
+      if (receive != null && receive.kind() != OperationKind.CLAIM) {
+        receive.fill(frame, at, (int) Math.min(length, receive.span().length()));
+        completer.received(receive, sender, flags, tag, data, length);
+        return true;
+      }
+      Message message = messages.add(sender, Message.WHOLE, flags, tag, data, length);
+      message.append(frame, at, length);
+      giveOrKeep(message, receive);
+      return false;
+    } catch (RuntimeException | Error e) {
+      if (receive != null && receive.stage() != Stage.FREE) {
+        pool.bind(receive, sender); // The link is about to fail, and it ends with that.
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Gives a new message, or one whose receive was aborted, to a receive, or has it wait for one.
+   */
+  void match(Message message) {
+    giveOrKeep(
+        message,
+        waiting.match(
+            MessagePeer.key(message.sender(), message.flags()), message.tag(), message.length()));
+  }
+
+  private void giveOrKeep(Message message, @Nullable Op receive) {
+    if (receive == null) {
+      messages.makeAvailable(message);
+    } else {
+      give(message, receive);
+    }
+  }
+
+  private void give(Message message, Op receive) {
+    if (receive.kind() == OperationKind.CLAIM) {
+      completer.claimed(
+          receive,
+          message.sender(),
+          message.flags(),
+          message.tag(),
+          message.data(),
+          message.length(),
+          messages.claim(message));
+      return;
+    }
+    receive.startMoving(Math.min(message.length(), receive.span().length()));
+    if (message.state() == Message.WHOLE) {
+      deliverFromArray(message, receive);
+      return;
+    }
+    pool.bind(receive, message.sender());
+    messages.take(message);
+    message.setReceive(receive);
+    receive.setTag(message.tag(), 0);
+    receive.setCounterpart(message.handle());
+    receive.setStage(Stage.FILLING);
+    if (message.state() == Message.OFFERED) {
+      requireNonNull(message.sender().link()).pull(receive);
+    }
+  }
+
+  /**
+   * Takes a fragment of a message's payload. It goes to the receive's buffer if the message was
+   * pulled there or has only this one, and otherwise to the message's array.
+   */
+  void onFragment(Message message, @Nullable ByteBuffer bytes, int at, int length, boolean isLast) {
+    Op receive = message.receive();
+    if (receive != null
+        && (message.state() == Message.PULLED || (isLast && message.arrived() == 0))) {
+      receive.fill(bytes, at, (int) Math.min(length, receive.left()));
+      if (isLast) {
+        deliver(message, receive);
+      }
+      return;
+    }
+    messages.equip(message);
+    message.append(requireNonNull(bytes), at, length);
+    if (isLast) {
+      message.setState(Message.WHOLE);
+      if (receive != null) {
+        deliverFromArray(message, receive);
+      }
+    }
+  }
+
+  private void deliverFromArray(Message message, Op receive) {
+    receive.span().copyFrom(message.payload(), (int) receive.left());
+    deliver(message, receive);
+  }
+
+  /** Completes a receive whose buffer has all that fits, and lets go of the message. */
+  private void deliver(Message message, Op receive) {
+    MessagePeer sender = message.sender();
+    completer.received(
+        receive, sender, message.flags(), message.tag(), message.data(), message.length());
+    boolean confirms = message.hasSend() && Frame.has(message.flags(), Frame.CONFIRM);
+    long sendHandle = message.sendHandle();
+    messages.remove(message, !confirms);
+    if (confirms) {
+      requireNonNull(sender.link()).confirm(sendHandle);
+    }
+  }
+
+  private void failWithPeer(Op receive, MessagePeer peer) {
+    completer.fail(receive, peer.endStatus(), peer.endMessage());
+  }
+}

@@ -1,0 +1,12 @@
+package org.jfabric.engine.message;
+
+import org.jfabric.engine.op.Op;
+
+/** What a receive can ask of the link to its message's sender. */
+public interface SenderLink {
+  /** Asks for the payload of the offer that a receive has matched. */
+  void pull(Op receive);
+
+  /** Tells the sender that a message is in a receive's buffer. */
+  void confirm(long sendHandle);
+}

@@ -1,0 +1,152 @@
+package org.jfabric.engine.message;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import org.jfabric.api.OperationKind;
+import org.jfabric.api.Status;
+import org.jfabric.engine.match.PostedReceives;
+import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.op.Completer;
+import org.jfabric.engine.op.MultiReceive;
+import org.jfabric.engine.op.Op;
+import org.jfabric.engine.op.OpPool;
+import org.jfabric.engine.op.Outcomes;
+import org.jfabric.engine.op.Stage;
+import org.jfabric.engine.op.Tally;
+import org.jspecify.annotations.Nullable;
+
+/** The receives and claims that wait for a message. Indexed ones are older than recent ones. */
+public final class WaitingReceives {
+  private final OpPool pool;
+  private final Completer completer;
+  private final PostedReceives indexed = new PostedReceives();
+  private final RecentReceives recent;
+  private final Tally forAnySource = new Tally();
+
+  public WaitingReceives(OpPool pool, Completer completer, Outcomes outcomes) {
+    this.pool = pool;
+    this.completer = completer;
+    recent = new RecentReceives(pool, outcomes, forAnySource);
+  }
+
+  /**
+   * Returns how many wait for this source. Each has its own limit, so a silent one holds no other.
+   */
+  public int count(@Nullable MessagePeer source) {
+    return tallyOf(source).postedReceives();
+  }
+
+  void add(
+      @Nullable MessagePeer from,
+      Region region,
+      long offset,
+      long length,
+      long key,
+      long tag,
+      long ignoreMask,
+      long context) {
+    recent.add(from, region, offset, length, key, tag, ignoreMask, context);
+    tallyOf(from).countPosted(1);
+  }
+
+  void add(Op receive) {
+    indexRecent();
+    index(receive);
+    tallyOf((MessagePeer) receive.peer()).countPosted(1);
+  }
+
+  /** Makes every receive an operation, for those who look for receives among the operations. */
+  public void indexRecent() {
+    while (!recent.isEmpty()) {
+      index(recent.removeOldest());
+    }
+  }
+
+  /** Returns them all as operations, oldest first. */
+  public List<Op> all() {
+    indexRecent();
+    return pool.all().stream().filter(op -> op.stage() == Stage.UNMATCHED).toList();
+  }
+
+  /** Takes an operation out of matching, if it is a receive that waits for a message. */
+  public void withdraw(Op op) {
+    if (op.stage() == Stage.UNMATCHED) {
+      indexed.remove(op.id());
+      tallyOf((MessagePeer) op.peer()).countPosted(-1);
+      op.setStage(Stage.ENDING);
+    }
+  }
+
+  /** Returns the recent receives, unless an indexed one could come before them for this message. */
+  @Nullable RecentReceives recentFor(MessagePeer sender, int flags, long tag) {
+    return indexed.isEmpty()
+            || indexed.find(MessagePeer.key(sender, flags), tag) == PostedReceives.NONE
+        ? recent
+        : null;
+  }
+
+  /** Returns the recent receives if there are no others. */
+  @Nullable RecentReceives onlyRecent() {
+    return indexed.isEmpty() ? recent : null;
+  }
+
+  /**
+   * Takes the oldest receive for a message. Of a buffer for many messages it takes a part; one that
+   * has no room ends, and is passed over.
+   */
+  @Nullable Op match(long key, long tag, long length) {
+    for (Op receive = find(key, tag); receive != null; receive = find(key, tag)) {
+      MultiReceive multi = receive.multi();
+      if (multi == null) {
+        withdraw(receive);
+        return receive;
+      }
+      Op part = multi.takes(length) ? carve(receive, length) : null;
+      if (part == null || multi.isFull()) {
+        withdraw(receive);
+        completer.endMany(multi, Status.OK, "");
+      }
+      if (part != null) {
+        return part;
+      }
+    }
+    return null;
+  }
+
+  /** Starts the operation of one message in a buffer for many. */
+  Op carve(Op buffer, long length) {
+    Op part = pool.start(OperationKind.MESSAGE, buffer.peer(), buffer.context(), 0);
+    requireNonNull(buffer.multi()).carve(part, length);
+    return part;
+  }
+
+  private @Nullable Op find(long key, long tag) {
+    int id = indexed.find(key, tag);
+    if (id != PostedReceives.NONE) {
+      return pool.get(id);
+    }
+    while (!recent.isEmpty()) {
+      boolean takes = recent.oldestTakes(key, tag);
+      Op receive = recent.removeOldest();
+      index(receive);
+      if (takes) {
+        return receive;
+      }
+    }
+    return null;
+  }
+
+  private void index(Op receive) {
+    indexed.add(
+        receive.id(),
+        MessagePeer.key((MessagePeer) receive.peer(), receive.frameFlags()),
+        receive.tag(),
+        receive.ignoreMask());
+    receive.setStage(Stage.UNMATCHED);
+  }
+
+  private Tally tallyOf(@Nullable MessagePeer source) {
+    return source == null ? forAnySource : source.canonical().tally();
+  }
+}

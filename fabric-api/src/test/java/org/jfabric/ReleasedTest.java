@@ -1,0 +1,106 @@
+package org.jfabric;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jfabric.api.Domain;
+import org.jfabric.api.MemoryRegion;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The futures of {@link MemoryRegion#released}. */
+@Timeout(60)
+class ReleasedTest {
+  private static final int MANY = 5000;
+
+  private final Domain domain = Fabric.open(new Pipes());
+  private final MemoryRegion region = domain.allocate(8);
+
+  @AfterEach
+  void close() {
+    domain.close();
+  }
+
+  static Stream<Consumer<CompletableFuture<Void>>> endings() {
+    return Stream.of(
+        future ->
+            assertThatThrownBy(future.orTimeout(0, MILLISECONDS)::join)
+                .hasCauseInstanceOf(TimeoutException.class),
+        future -> assertThat(future.complete(null)).isTrue(),
+        future -> assertThat(future.cancel(true)).isTrue());
+  }
+
+  static Stream<Consumer<CompletableFuture<Void>>> waysToGiveUp() {
+    return Stream.concat(
+        endings(),
+        Stream.of(
+            future -> assertThat(future.isDone()).isFalse(),
+            future ->
+                assertThatThrownBy(() -> future.get(0, MILLISECONDS))
+                    .isInstanceOf(TimeoutException.class)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("endings")
+  void oneCallerCannotEndAnothersWait(Consumer<CompletableFuture<Void>> ending) {
+    CompletableFuture<Void> earlier = region.released();
+    ending.accept(region.released());
+    CompletableFuture<Void> later = region.released();
+    assertThat(List.of(earlier, later)).noneMatch(CompletableFuture::isDone);
+    region.close();
+    assertThat(earlier).isCompleted();
+    assertThat(later).isCompleted();
+  }
+
+  @ParameterizedTest
+  @MethodSource("waysToGiveUp")
+  void callersThatGiveUpAreForgottenAndOthersAreNot(Consumer<CompletableFuture<Void>> giveUp) {
+    CompletableFuture<Void> held = polled();
+    CompletableFuture<Void> joined = CompletableFuture.allOf(polled());
+    CompletableFuture<Void> chainedLate = polled();
+    List<WeakReference<CompletableFuture<Void>>> abandoned =
+        IntStream.range(0, MANY)
+            .mapToObj(
+                i -> {
+                  CompletableFuture<Void> future = region.released();
+                  giveUp.accept(future);
+                  return new WeakReference<>(future);
+                })
+            .toList();
+    chainedLate = chainedLate.thenRun(() -> {});
+    System.gc();
+    assertThat(abandoned.stream().filter(future -> !future.refersTo(null)).count())
+        .isLessThan(MANY / 10);
+    region.close();
+    assertThat(List.of(held, joined, chainedLate)).allMatch(CompletableFuture::isDone);
+  }
+
+  private CompletableFuture<Void> polled() {
+    CompletableFuture<Void> future = region.released();
+    assertThat(future.isDone()).isFalse();
+    return future;
+  }
+
+  /** The lock is not reentrant, so a callback that ran under it would never return. */
+  @Test
+  void callbacksMayUseTheDomain() throws Exception {
+    CompletableFuture<MemoryRegion> ofWindow =
+        region.window(0, 8).released().thenApply(unused -> domain.allocate(1));
+    CompletableFuture<MemoryRegion> ofRegion =
+        region.released().thenApply(unused -> domain.allocate(2));
+    region.close();
+    assertThat(ofWindow.get().size()).isEqualTo(1);
+    assertThat(ofRegion.get().size()).isEqualTo(2);
+  }
+}

@@ -38,6 +38,7 @@ final class Dispatcher {
   private static final int POLLS_PER_LOOK = 16;
   private static final long TICK_NANOS = 1_000_000;
   private static final long RETRY_NANOS = 100_000;
+  private static final Duration TICK = Duration.ofNanos(TICK_NANOS);
   private static final Duration FOREVER = Duration.ofDays(365);
 
   final Endpoint endpoint;
@@ -50,7 +51,10 @@ final class Dispatcher {
   private final AtomicBoolean reading = new AtomicBoolean();
   private final Thread thread = new Thread(this::run, "jfabric-async");
 
-  /** Posts that a completion has led to, and that were refused. The reader's alone. */
+  /**
+   * Posts that a completion has led to, and that were refused. The reader's alone. No completion
+   * need come to end their wait, so the reader sleeps only briefly while there are any.
+   */
   private final Queue<Runnable> deferred = new ArrayDeque<>();
 
   /** Whether waiting threads have done the reading since the last tick, and none has given up. */
@@ -257,7 +261,7 @@ final class Dispatcher {
       if (patience == null || !due.isEmpty()) {
         queue.read(batch);
       } else {
-        queue.read(batch, patience);
+        queue.read(batch, deferred.isEmpty() ? patience : TICK);
       }
     }
     for (; dispatched < batch.size(); dispatched++) {

@@ -96,13 +96,7 @@ public final class RemoteKey implements Serializable {
 
   /** Returns whether the region has the right. */
   public boolean allows(Access access) {
-    int bit =
-        switch (access) {
-          case REMOTE_READ -> KeyFormat.MAY_READ;
-          case REMOTE_WRITE -> KeyFormat.MAY_WRITE;
-          case REMOTE_ATOMIC -> KeyFormat.MAY_UPDATE;
-        };
-    return (fields.rights() & bit) != 0;
+    return (fields.rights() & access.bit()) != 0;
   }
 
   @Override

@@ -3,7 +3,7 @@ package org.jfabric.format;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** Lets the engine reach the inside of an API class, which no program is to see. */
+/** Gives handles to private fields, such as the inside of an API class that no program sees. */
 public final class Hidden {
   private Hidden() {}
 

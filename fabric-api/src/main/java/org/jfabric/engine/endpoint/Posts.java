@@ -18,7 +18,7 @@ import org.jfabric.engine.op.Outcomes;
 import org.jfabric.engine.peer.Dialer;
 import org.jfabric.engine.peer.PeerTable;
 import org.jfabric.engine.peer.RemotePeer;
-import org.jfabric.engine.session.Session;
+import org.jfabric.engine.session.SendScheduler;
 import org.jfabric.engine.wire.AtomicFrame;
 import org.jfabric.engine.wire.Frame;
 import org.jfabric.format.KeyFields;
@@ -87,8 +87,8 @@ final class Posts {
 
   private static boolean trySend(
       RemotePeer to, ByteSource memory, long offset, long length, int flags, long tag, long data) {
-    Session session = to.session();
-    return session != null && session.scheduler().trySend(memory, offset, length, flags, tag, data);
+    SendScheduler scheduler = to.scheduler();
+    return scheduler != null && scheduler.trySend(memory, offset, length, flags, tag, data);
   }
 
   private PostResult queueSend(
@@ -285,11 +285,11 @@ final class Posts {
     if (op.kind() != OperationKind.SEND) {
       peer.tally().requested(op.length());
     }
-    Session session = peer.session();
-    if (session == null) {
+    SendScheduler scheduler = peer.scheduler();
+    if (scheduler == null) {
       peer.ops().enqueue(op);
     } else {
-      session.scheduler().submit(op);
+      scheduler.submit(op);
     }
   }
 }

@@ -36,6 +36,7 @@ public final class GuardedLink extends Source implements LinkContext {
   private @Nullable BulkPath bulk;
   private @Nullable OneSidedPath oneSided;
   private @Nullable LinkListener listener;
+  private @Nullable FrameListener frames;
   private @Nullable LinkListener ending;
   private @Nullable Throwable failure;
   private boolean takesInput = true;
@@ -85,6 +86,7 @@ public final class GuardedLink extends Source implements LinkContext {
   /** Has it polled from now on. */
   public void start(LinkListener started) {
     listener = started;
+    frames = started.frames();
     onTrial = false;
     reactor.addLink(this);
     if (failure != null) {
@@ -314,6 +316,7 @@ public final class GuardedLink extends Source implements LinkContext {
     Closing.quietly(socket);
     link = null;
     listener = null;
+    frames = null;
     transport.remove(this);
     reactor.removeLink(this);
   }
@@ -347,8 +350,8 @@ public final class GuardedLink extends Source implements LinkContext {
     if (takesInput) {
       arrivals++;
       try {
-        if (listener != null) {
-          listener.onFrame(buffer, offset, length);
+        if (frames != null) {
+          frames.onFrame(buffer, offset, length);
         } else {
           checkState(onTrial, "A frame came before the link had connected.");
           passedTrial = true;

@@ -1,11 +1,9 @@
 package org.jfabric.engine.link;
 
-import java.io.IOException;
-import java.nio.ByteBuffer;
-
 /** What a {@link GuardedLink} tells the protocol above it. Whatever these throw breaks the link. */
 public interface LinkListener {
-  void onFrame(ByteBuffer buffer, int offset, int length) throws IOException;
+  /** Returns who takes the frames. It is asked once, so that no frame makes a detour. */
+  FrameListener frames();
 
   void onBulkSent();
 

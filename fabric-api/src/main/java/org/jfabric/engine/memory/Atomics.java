@@ -30,7 +30,8 @@ public final class Atomics {
   static boolean isAligned(Storage storage, long position, AtomicType type) {
     Chunk chunk = storage.chunkAt(position);
     return position + type.bytes() <= chunk.end()
-        && chunk.buffer().alignmentOffset(chunk.index(position), type.bytes()) == 0;
+        && (chunk.buffer().alignmentOffset(chunk.index(position), Long.BYTES) & (type.bytes() - 1))
+            == 0;
   }
 
   /** Applies the operation, and returns the old value. */

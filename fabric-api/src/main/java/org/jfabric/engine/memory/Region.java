@@ -3,6 +3,7 @@ package org.jfabric.engine.memory;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -21,6 +22,7 @@ import org.jfabric.api.Counter;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.engine.queue.EngineCounter;
+import org.jfabric.format.Hidden;
 import org.jfabric.format.KeyFields;
 import org.jfabric.format.KeyFormat;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,8 @@ public final class Region extends RegionAccessors implements ByteSource {
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(),
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("jfabric-released").build());
+
+  private static final VarHandle ACCESS_BIT = Hidden.field(Access.class, "bit", int.class);
 
   private final Regions owner;
   private final int rights;
@@ -108,12 +112,7 @@ public final class Region extends RegionAccessors implements ByteSource {
   @Override
   void leave() {
     if (accessors != null && accessors.decrementAndGet() == 0 && closed) {
-      owner.lock().lock();
-      try {
-        releaseIfUnused();
-      } finally {
-        owner.lock().unlock();
-      }
+      owner.lock().run(this::releaseIfUnused);
     }
   }
 
@@ -196,11 +195,7 @@ public final class Region extends RegionAccessors implements ByteSource {
   }
 
   static int bit(Access access) {
-    return switch (access) {
-      case REMOTE_READ -> KeyFormat.MAY_READ;
-      case REMOTE_WRITE -> KeyFormat.MAY_WRITE;
-      case REMOTE_ATOMIC -> KeyFormat.MAY_UPDATE;
-    };
+    return (int) ACCESS_BIT.get(access);
   }
 
   public boolean isMappedFile() {
@@ -257,47 +252,44 @@ public final class Region extends RegionAccessors implements ByteSource {
   public MemoryRegion window(long offset, long length, Access... windowRights) {
     checkRange(offset, length);
     Region window = owner.create(storage(), this, base() + offset, length, windowRights);
-    owner.lock().lock();
-    try {
-      checkOpen();
-      owner.keys().add(window);
-      if (windows == null) {
-        windows = new HashSet<>();
-      }
-      windows.add(window);
-      pin();
-      return window;
-    } finally {
-      owner.lock().unlock();
+    owner.lock().run(() -> adopt(window));
+    return window;
+  }
+
+  private void adopt(Region window) {
+    checkOpen();
+    owner.keys().add(window);
+    if (windows == null) {
+      windows = new HashSet<>();
     }
+    windows.add(window);
+    pin();
   }
 
   @Override
   public void countRemoteWrites(Counter counter) {
-    owner.lock().lock();
-    try {
-      checkOpen();
-      remoteWrites = EngineCounter.of(counter, owner.lock());
-      recallFromPeers();
-    } finally {
-      owner.lock().unlock();
-    }
+    owner.lock().run(() -> bind(counter));
+  }
+
+  private void bind(Counter counter) {
+    checkOpen();
+    remoteWrites = EngineCounter.of(counter, owner.lock());
+    recallFromPeers();
   }
 
   @Override
   public CompletableFuture<Void> released() {
-    owner.lock().lock();
-    try {
-      if (isReleased) {
-        return CompletableFuture.completedFuture(null);
-      }
-      if (whenReleased == null) {
-        whenReleased = new ReleaseFutures();
-      }
-      return whenReleased.add();
-    } finally {
-      owner.lock().unlock();
+    return owner.lock().get(this::newReleaseFuture);
+  }
+
+  private CompletableFuture<Void> newReleaseFuture() {
+    if (isReleased) {
+      return CompletableFuture.completedFuture(null);
     }
+    if (whenReleased == null) {
+      whenReleased = new ReleaseFutures();
+    }
+    return whenReleased.add();
   }
 
   @Override

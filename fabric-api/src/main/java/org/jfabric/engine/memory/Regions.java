@@ -131,14 +131,12 @@ public final class Regions {
 
   private Region open(Storage storage, Access... rights) {
     Region region = create(storage, null, 0, storage.size(), rights);
-    lock.lock();
-    try {
-      checkState(!closed, "The domain is closed. Open another one.");
-      keys.add(region);
-      return region;
-    } finally {
-      lock.unlock();
-    }
+    lock.run(
+        () -> {
+          checkState(!closed, "The domain is closed. Open another one.");
+          keys.add(region);
+        });
+    return region;
   }
 
   private static void checkSize(long size) {

@@ -1,7 +1,5 @@
 package org.jfabric.engine.message;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jfabric.engine.flow.ReceiveCredits;
@@ -19,6 +17,7 @@ public final class EagerReceiver implements PayloadReceiver.Sink {
   private final Tally tally;
   private final Receives receives;
   private final WaitingReceives waiting;
+  private final RecentReceives recent;
   private final MessageStore messages;
   private final PayloadReceiver payloads;
   private final ReceiveCredits credits;
@@ -38,6 +37,7 @@ public final class EagerReceiver implements PayloadReceiver.Sink {
     tally = peer.tally();
     this.receives = receives;
     this.waiting = waiting;
+    recent = waiting.recent();
     this.messages = messages;
     this.payloads = payloads;
     this.credits = credits;
@@ -53,6 +53,8 @@ public final class EagerReceiver implements PayloadReceiver.Sink {
     if (Frame.has(flags, Frame.BULK)) {
       awaitBulk(flags, tag, data, frame, length);
     } else if (peer.hasEnded()
+        || (waiting.areRecentFirstFor(peer, flags, tag)
+            && recent.tryDeliver(peer, flags, tag, data, frame, at + fieldBytes, length))
         || receives.onWhole(peer, flags, tag, data, frame, at + fieldBytes, length)) {
       credits.oweMessage(length);
     }
@@ -63,12 +65,14 @@ public final class EagerReceiver implements PayloadReceiver.Sink {
     Protocol.require(size <= unbundled.length, "a bundle that is too long");
     frame.get(start, unbundled, 0, size);
     for (int at = 0; at < size; ) {
-      RecentReceives recent = peer.hasEnded() ? null : waiting.onlyRecent();
-      int delivered = recent == null ? 0 : recent.deliverRun(peer, unbundled, at, size);
+      int delivered =
+          peer.hasEnded() || !waiting.areAllRecent()
+              ? 0
+              : recent.deliverRun(peer, unbundled, at, size);
       if (delivered > 0) {
         credits.chargeMessages(delivered);
         credits.oweMessages(delivered);
-        at = requireNonNull(recent).endOfRun();
+        at = recent.endOfRun();
       } else {
         Frame.requireLength(size - at, BundleFrame.LEAST_MESSAGE_BYTES);
         long header = BundleFrame.header(unbundled, at);

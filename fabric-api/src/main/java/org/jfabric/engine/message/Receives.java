@@ -23,6 +23,7 @@ public final class Receives {
   private final OpPool pool;
   private final Completer completer;
   private final WaitingReceives waiting;
+  private final RecentReceives recent;
   private final MessageStore messages;
 
   public Receives(
@@ -30,6 +31,7 @@ public final class Receives {
     this.pool = pool;
     this.completer = completer;
     this.waiting = waiting;
+    recent = waiting.recent();
     this.messages = messages;
   }
 
@@ -48,7 +50,7 @@ public final class Receives {
         || (from != null && from.canonical().hasEnded())) {
       return false;
     }
-    waiting.add(from, region, offset, length, key, tag, ignoreMask, context);
+    recent.add(from, region, offset, length, key, tag, ignoreMask, context);
     return true;
   }
 
@@ -119,13 +121,6 @@ public final class Receives {
 
   /** Takes a message that is whole in a frame, and returns whether it has been delivered. */
   boolean onWhole(
-      MessagePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
-    RecentReceives recent = waiting.recentFor(sender, flags, tag);
-    return (recent != null && recent.tryDeliver(sender, flags, tag, data, frame, at, length))
-        || matchWhole(sender, flags, tag, data, frame, at, length);
-  }
-
-  private boolean matchWhole(
       MessagePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
     Op receive = waiting.match(MessagePeer.key(sender, flags), tag, length);
     try {

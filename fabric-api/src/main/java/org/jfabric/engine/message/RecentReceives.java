@@ -53,16 +53,20 @@ final class RecentReceives {
 
   private final OpPool pool;
   private final Outcomes outcomes;
-  private final Tally forAnySource;
+  private final Tally forAnySource = new Tally();
   private Entry[] ring = {new Entry()};
   private int head;
   private int size;
   private int endOfRun;
 
-  RecentReceives(OpPool pool, Outcomes outcomes, Tally forAnySource) {
+  RecentReceives(OpPool pool, Outcomes outcomes) {
     this.pool = pool;
     this.outcomes = outcomes;
-    this.forAnySource = forAnySource;
+  }
+
+  /** Returns where the receives that wait for this source are counted, recent or not. */
+  Tally tallyOf(@Nullable MessagePeer source) {
+    return source == null ? forAnySource : source.canonical().tally();
   }
 
   boolean isEmpty() {
@@ -96,6 +100,7 @@ final class RecentReceives {
     entry.context = context;
     entry.sequence = pool.nextSequence();
     region.pin();
+    tallyOf(from).countPosted(1);
   }
 
   /** Returns whether the oldest, of which there must be one, takes a message. */

@@ -6,14 +6,12 @@ import java.util.List;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
 import org.jfabric.engine.match.PostedReceives;
-import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.op.Completer;
 import org.jfabric.engine.op.MultiReceive;
 import org.jfabric.engine.op.Op;
 import org.jfabric.engine.op.OpPool;
 import org.jfabric.engine.op.Outcomes;
 import org.jfabric.engine.op.Stage;
-import org.jfabric.engine.op.Tally;
 import org.jspecify.annotations.Nullable;
 
 /** The receives and claims that wait for a message. Indexed ones are older than recent ones. */
@@ -22,38 +20,28 @@ public final class WaitingReceives {
   private final Completer completer;
   private final PostedReceives indexed = new PostedReceives();
   private final RecentReceives recent;
-  private final Tally forAnySource = new Tally();
 
   public WaitingReceives(OpPool pool, Completer completer, Outcomes outcomes) {
     this.pool = pool;
     this.completer = completer;
-    recent = new RecentReceives(pool, outcomes, forAnySource);
+    recent = new RecentReceives(pool, outcomes);
   }
 
   /**
    * Returns how many wait for this source. Each has its own limit, so a silent one holds no other.
    */
   public int count(@Nullable MessagePeer source) {
-    return tallyOf(source).postedReceives();
+    return recent.tallyOf(source).postedReceives();
   }
 
-  void add(
-      @Nullable MessagePeer from,
-      Region region,
-      long offset,
-      long length,
-      long key,
-      long tag,
-      long ignoreMask,
-      long context) {
-    recent.add(from, region, offset, length, key, tag, ignoreMask, context);
-    tallyOf(from).countPosted(1);
+  RecentReceives recent() {
+    return recent;
   }
 
   void add(Op receive) {
     indexRecent();
     index(receive);
-    tallyOf((MessagePeer) receive.peer()).countPosted(1);
+    recent.tallyOf((MessagePeer) receive.peer()).countPosted(1);
   }
 
   /** Makes every receive an operation, for those who look for receives among the operations. */
@@ -73,22 +61,19 @@ public final class WaitingReceives {
   public void withdraw(Op op) {
     if (op.stage() == Stage.UNMATCHED) {
       indexed.remove(op.id());
-      tallyOf((MessagePeer) op.peer()).countPosted(-1);
+      recent.tallyOf((MessagePeer) op.peer()).countPosted(-1);
       op.setStage(Stage.ENDING);
     }
   }
 
-  /** Returns the recent receives, unless an indexed one could come before them for this message. */
-  @Nullable RecentReceives recentFor(MessagePeer sender, int flags, long tag) {
+  /** Returns whether no indexed receive comes before the recent ones for this message. */
+  boolean areRecentFirstFor(MessagePeer sender, int flags, long tag) {
     return indexed.isEmpty()
-            || indexed.find(MessagePeer.key(sender, flags), tag) == PostedReceives.NONE
-        ? recent
-        : null;
+        || indexed.find(MessagePeer.key(sender, flags), tag) == PostedReceives.NONE;
   }
 
-  /** Returns the recent receives if there are no others. */
-  @Nullable RecentReceives onlyRecent() {
-    return indexed.isEmpty() ? recent : null;
+  boolean areAllRecent() {
+    return indexed.isEmpty();
   }
 
   /**
@@ -144,9 +129,5 @@ public final class WaitingReceives {
         receive.tag(),
         receive.ignoreMask());
     receive.setStage(Stage.UNMATCHED);
-  }
-
-  private Tally tallyOf(@Nullable MessagePeer source) {
-    return source == null ? forAnySource : source.canonical().tally();
   }
 }

@@ -61,37 +61,31 @@ public final class Completer {
 
   /** Completes a receive whose buffer has all of its message that fits. */
   public void received(Op receive, Peer sender, int flags, long tag, long data, long length) {
-    long room = receive.span().length();
-    Peer named = receive.peer();
-    outcomes.report(
-        receive.kind(),
-        length <= room ? Status.OK : Status.TRUNCATED,
-        length <= room ? "" : Causes.truncation(length, room),
-        receive.context(),
-        named == null ? sender : named,
-        tag,
-        length,
-        Frame.has(flags, Frame.EXTRA),
-        data);
+    reportMessage(receive, receive.span().length(), sender, flags, tag, data, length);
     retire(receive);
   }
 
   /** Completes a claim, which gets the number that now names its message. */
   public void claimed(
       Op claim, Peer sender, int flags, long tag, long data, long length, long number) {
-    Peer named = claim.peer();
+    reportMessage(claim, length, sender, flags, tag, data, length);
+    outcomes.placeLastReceive(number);
+    retire(claim);
+  }
+
+  private void reportMessage(
+      Op taker, long room, Peer sender, int flags, long tag, long data, long length) {
+    Peer named = taker.peer();
     outcomes.report(
-        OperationKind.CLAIM,
-        Status.OK,
-        "",
-        claim.context(),
+        taker.kind(),
+        length <= room ? Status.OK : Status.TRUNCATED,
+        length <= room ? "" : Causes.truncation(length, room),
+        taker.context(),
         named == null ? sender : named,
         tag,
         length,
         Frame.has(flags, Frame.EXTRA),
         data);
-    outcomes.placeLastReceive(number);
-    retire(claim);
   }
 
   /** Ends an operation whose memory the link does not have, and that matching no longer finds. */

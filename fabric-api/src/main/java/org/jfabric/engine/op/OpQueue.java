@@ -77,11 +77,16 @@ public final class OpQueue {
   /** Removes an operation, and returns whether it was here. */
   @CanIgnoreReturnValue
   public boolean remove(Op op) {
+    boolean isHere = size > 0 && pool.links()[at(op.id()) + MEMBER_OF] == mark;
+    if (isHere) {
+      unlink(op);
+    }
+    return isHere;
+  }
+
+  private void unlink(Op op) {
     int[] links = pool.links();
     int at = at(op.id());
-    if (links[at + MEMBER_OF] != mark) {
-      return false;
-    }
     links[at + MEMBER_OF] = 0;
     int next = links[at + NEXT];
     int previous = links[at + PREVIOUS];
@@ -96,7 +101,6 @@ public final class OpQueue {
       links[at(next) + PREVIOUS] = previous;
     }
     size--;
-    return true;
   }
 
   /** Unmarks an operation that has ended, whose link may have gone with its queues. */

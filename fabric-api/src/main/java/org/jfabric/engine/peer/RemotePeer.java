@@ -16,6 +16,7 @@ import org.jfabric.engine.op.Op;
 import org.jfabric.engine.op.OpPool;
 import org.jfabric.engine.op.PeerOps;
 import org.jfabric.engine.op.Tally;
+import org.jfabric.engine.session.SendScheduler;
 import org.jfabric.engine.session.Session;
 import org.jfabric.engine.session.SessionPeer;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,10 @@ public final class RemotePeer implements SessionPeer {
   private @Nullable RemotePeer sameAs;
   private @Nullable Dial dial;
   private @Nullable Session session;
+
+  /** The session's, kept here since each further load adds to a post's latency. */
+  private @Nullable SendScheduler scheduler;
+
   private @Nullable ControlLine line;
   private ControlLoop.@Nullable Timer deadline;
   private Status endStatus = Status.OK;
@@ -181,6 +186,10 @@ public final class RemotePeer implements SessionPeer {
     return session;
   }
 
+  public @Nullable SendScheduler scheduler() {
+    return scheduler;
+  }
+
   @Nullable ControlLine line() {
     return line;
   }
@@ -188,6 +197,7 @@ public final class RemotePeer implements SessionPeer {
   void link(Session opened, ControlLine control) {
     account.link(opened.receiveCredits(), opened.scheduler()::wake);
     session = opened;
+    scheduler = opened.scheduler();
     line = control;
     provider = opened.link().transport().name();
     state = state == State.LEAVING ? state : State.LINKED;
@@ -195,6 +205,7 @@ public final class RemotePeer implements SessionPeer {
 
   void unlink() {
     session = null;
+    scheduler = null;
     line = null;
     account.unlink();
   }
@@ -206,8 +217,8 @@ public final class RemotePeer implements SessionPeer {
 
   /** Has what is due to this peer sent by the next poll. */
   public void wake() {
-    if (session != null) {
-      session.scheduler().wake();
+    if (scheduler != null) {
+      scheduler.wake();
     }
   }
 

@@ -1,9 +1,9 @@
 package org.jfabric.engine.progress;
 
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jfabric.format.Hidden;
 
 /**
  * Guards a domain. Not reentrant. Uncontended, it costs one compare-and-set and a plain store:
@@ -23,15 +23,7 @@ public final class DomainLock {
   private static final long STUCK_NANOS = 4_000;
   private static final long TURN_NANOS = 40_000;
   private static final long NAP_NANOS = 50_000;
-  private static final VarHandle STATE;
-
-  static {
-    try {
-      STATE = MethodHandles.lookup().findVarHandle(DomainLock.class, "state", int.class);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(e.getMessage(), e);
-    }
-  }
+  private static final VarHandle STATE = Hidden.field(DomainLock.class, "state", int.class);
 
   private volatile int state;
 

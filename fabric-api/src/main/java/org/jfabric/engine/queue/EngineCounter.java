@@ -93,13 +93,11 @@ public final class EngineCounter extends Waitable implements Counter {
 
   @Override
   public void close() {
-    lock.lock();
-    try {
-      closed = true;
-      waits.wake(this);
-      onClosed.accept(this);
-    } finally {
-      lock.unlock();
-    }
+    lock.run(
+        () -> {
+          closed = true;
+          waits.wake(this);
+          onClosed.accept(this);
+        });
   }
 }

@@ -88,13 +88,11 @@ public final class EngineEventQueue extends Waitable implements EventQueue {
 
   @Override
   public void close() {
-    lock.lock();
-    try {
-      closed = true;
-      waits.wake(this);
-      onClosed.accept(this);
-    } finally {
-      lock.unlock();
-    }
+    lock.run(
+        () -> {
+          closed = true;
+          waits.wake(this);
+          onClosed.accept(this);
+        });
   }
 }

@@ -236,17 +236,13 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
 
   @Override
   public void close() {
-    lock.lock();
-    closing = true;
-    lock.unlock();
+    lock.run(() -> closing = true);
     closeEndpoints.accept(this);
-    lock.lock();
-    try {
-      closed = true;
-      waits.wake(this);
-      onClosed.accept(this);
-    } finally {
-      lock.unlock();
-    }
+    lock.run(
+        () -> {
+          closed = true;
+          waits.wake(this);
+          onClosed.accept(this);
+        });
   }
 }

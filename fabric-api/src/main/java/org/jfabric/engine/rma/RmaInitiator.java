@@ -128,9 +128,10 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
           request.data(),
           request.expected());
     }
+    boolean sent = writer.commit(); // First, so that the rest overlaps the round trip.
     credits.spendRequest();
     awaitAnswer(request);
-    return writer.commit();
+    return sent;
   }
 
   private boolean sendWriteFragment(Op write) {

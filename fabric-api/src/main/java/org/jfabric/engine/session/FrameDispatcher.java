@@ -4,6 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jfabric.engine.flow.ReceiveCredits;
+import org.jfabric.engine.link.FrameListener;
 import org.jfabric.engine.link.FrameWriter;
 import org.jfabric.engine.link.GuardedLink;
 import org.jfabric.engine.link.PayloadReceiver;
@@ -12,6 +13,8 @@ import org.jfabric.engine.message.EagerReceiver;
 import org.jfabric.engine.op.Op;
 import org.jfabric.engine.op.OpPool;
 import org.jfabric.engine.op.PeerOps;
+import org.jfabric.engine.rma.RmaInitiator;
+import org.jfabric.engine.rma.RmaTarget;
 import org.jfabric.engine.wire.CreditFrame;
 import org.jfabric.engine.wire.Frame;
 import org.jfabric.engine.wire.HandleFrame;
@@ -21,14 +24,18 @@ import org.jfabric.engine.wire.PullFrame;
 import org.jfabric.engine.wire.Violation;
 
 /** Hands each of a link's incoming frames to the protocol that it is for. Writes nothing. */
-final class FrameDispatcher {
+final class FrameDispatcher implements FrameListener {
   private final SessionPeer peer;
   private final PeerOps ops;
   private final GuardedLink link;
   private final Protocols protocols;
   private final OpPool pool;
+
+  // The protocols of short frames, kept here since each further load adds to their latency.
   private final FrameWriter writer;
   private final EagerReceiver eager;
+  private final RmaInitiator initiator;
+  private final RmaTarget target;
   private final PayloadReceiver incoming;
   private final ReceiveCredits credits;
   private boolean heardGoodbye;
@@ -41,6 +48,8 @@ final class FrameDispatcher {
     ops = peer.ops();
     writer = protocols.writer();
     eager = protocols.eagerReceiver();
+    initiator = protocols.initiator();
+    target = protocols.target();
     incoming = protocols.incoming();
     credits = protocols.inbound();
   }
@@ -49,7 +58,8 @@ final class FrameDispatcher {
     return heardGoodbye;
   }
 
-  void onFrame(ByteBuffer frame, int at, int length) throws IOException {
+  @Override
+  public void onFrame(ByteBuffer frame, int at, int length) throws IOException {
     Protocol.require(
         length >= Frame.HEADER_BYTES && !incoming.isBusy(),
         "a frame that is too short or out of place");
@@ -82,26 +92,18 @@ final class FrameDispatcher {
   private void onOther(int kind, int flags, ByteBuffer frame, int at, int length)
       throws IOException {
     switch (kind) {
-      case Frame.ANSWER -> protocols.initiator().onAnswers(flags, frame, at, length);
-      case Frame.READ -> protocols.target().onRead(flags, frame, at, length);
-      case Frame.WRITE -> protocols.target().onWrite(flags, frame, at, length);
-      case Frame.ATOMIC -> protocols.target().onAtomic(flags, frame, at, length);
-      case Frame.READ_REPLY -> protocols.initiator().onReadReply(flags, frame, at, length);
+      case Frame.ANSWER -> initiator.onAnswers(flags, frame, at, length);
+      case Frame.READ -> target.onRead(flags, frame, at, length);
+      case Frame.WRITE -> target.onWrite(flags, frame, at, length);
+      case Frame.ATOMIC -> target.onAtomic(flags, frame, at, length);
+      case Frame.READ_REPLY -> initiator.onReadReply(flags, frame, at, length);
       case Frame.FRAGMENT -> protocols.rendezvousReceiver().onFragment(flags, frame, at, length);
       case Frame.OFFER -> {
         Frame.requireLength(length, OfferFrame.BYTES);
         credits.chargeMessages(1);
         protocols.rendezvousReceiver().onOffer(flags, frame, at);
       }
-      case Frame.PULL -> {
-        Frame.requireLength(length, PullFrame.BYTES);
-        Op send = pool.named(HandleFrame.handle(frame, at), peer);
-        if (send != null) {
-          protocols
-              .rendezvousSender()
-              .onPull(send, flags, PullFrame.replyHandle(frame, at), PullFrame.length(frame, at));
-        }
-      }
+      case Frame.PULL -> onPull(flags, frame, at, length);
       case Frame.CREDIT -> {
         Frame.requireLength(length, CreditFrame.BYTES);
         protocols.outbound().regainNotifications(CreditFrame.notifications(frame, at));
@@ -112,6 +114,16 @@ final class FrameDispatcher {
         link.breakInput(new EOFException("it said goodbye"));
       }
       default -> onNotice(kind, flags, frame, at, length);
+    }
+  }
+
+  private void onPull(int flags, ByteBuffer frame, int at, int length) {
+    Frame.requireLength(length, PullFrame.BYTES);
+    Op send = pool.named(HandleFrame.handle(frame, at), peer);
+    if (send != null) {
+      protocols
+          .rendezvousSender()
+          .onPull(send, flags, PullFrame.replyHandle(frame, at), PullFrame.length(frame, at));
     }
   }
 
@@ -128,9 +140,9 @@ final class FrameDispatcher {
         }
       }
       case Frame.RETRACT -> protocols.rendezvousReceiver().onRetract(handle);
-      case Frame.FLUSH -> protocols.target().onFlush(handle);
+      case Frame.FLUSH -> target.onFlush(handle);
       case Frame.STOP_READ -> protocols.readReplies().stop(handle);
-      case Frame.STOP_WRITE -> protocols.target().onStopWrite(handle);
+      case Frame.STOP_WRITE -> target.onStopWrite(handle);
       case Frame.REVOKE -> protocols.leasesHeld().onRevoke(handle, Frame.has(flags, Frame.LAST));
       case Frame.RETURN -> protocols.leasesGranted().onReturn(handle);
       default -> throw new Violation("a frame of the unknown kind " + kind);

@@ -1,11 +1,11 @@
 package org.jfabric.engine.session;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jfabric.api.OperationKind;
 import org.jfabric.engine.flow.ReceiveCredits;
 import org.jfabric.engine.flow.SendCredits;
+import org.jfabric.engine.link.FrameListener;
 import org.jfabric.engine.link.GuardedLink;
 import org.jfabric.engine.link.LinkListener;
 import org.jfabric.engine.memory.Region;
@@ -108,8 +108,8 @@ public final class Session implements LinkListener {
   }
 
   @Override
-  public void onFrame(ByteBuffer buffer, int offset, int length) throws IOException {
-    dispatcher.onFrame(buffer, offset, length);
+  public FrameListener frames() {
+    return dispatcher;
   }
 
   @Override

@@ -14,11 +14,13 @@ import org.jfabric.conformance.stage.Figures;
 import org.jfabric.conformance.stage.LinkEnd;
 import org.jfabric.conformance.stage.LinkPair;
 import org.jfabric.conformance.stage.Side;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One thread sets up links while another uses and closes the same transports' other links. */
+@Timeout(300)
 class ParallelSetUpTest {
   private static final int LINKS = 50;
   private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -49,9 +51,14 @@ class ParallelSetUpTest {
     public void pulse() {}
   }
 
+  /** Apart from the others, so that the guest with an RDMA device can run it alone. */
+  @Test
+  void onVerbs() throws Exception {
+    setUpHarmsNoOtherLinkAndIsNotHarmed("verbs");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"tcp", "shm", "ucx", "verbs"})
-  @Timeout(300)
+  @ValueSource(strings = {"tcp", "shm", "ucx"})
   void setUpHarmsNoOtherLinkAndIsNotHarmed(String provider) throws Exception {
     ProviderConformance.assumeUsable(provider);
     Figures figures = new Figures(false, 1, PATIENCE.toMillis());

@@ -55,7 +55,7 @@ public final class Chaos implements AutoCloseable {
     final Process process;
     final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
     final Queue<String> output = new ConcurrentLinkedQueue<>();
-    final String address;
+    String address = "";
     volatile boolean doomed;
 
     Launch(int area) throws IOException {
@@ -75,6 +75,9 @@ public final class Chaos implements AutoCloseable {
       process = new ProcessBuilder(command).redirectErrorStream(true).start();
       all.put(number, this);
       side.start(this::listen);
+    }
+
+    void awaitAddress() {
       // It starts beside three busy members, which can take longer than a rule's patience.
       side.idleUntil(() -> !answers.isEmpty(), side.millis(60_000, 60_000));
       address = answer();
@@ -140,8 +143,12 @@ public final class Chaos implements AutoCloseable {
   }
 
   public void run(Duration time) throws IOException {
+    List<Launch> founders = new ArrayList<>();
     for (int seat = 0; seat < SEATS; seat++) {
-      seats.add(introduced(new Launch(seat)));
+      founders.add(new Launch(seat));
+    }
+    for (Launch founder : founders) {
+      seats.add(introduced(founder));
     }
     Member.Report before = disturbFor(time.dividedBy(4));
     for (int more = 0; more < 3 && before.succeeded() < WARM_OPERATIONS / side.slowdown(); more++) {
@@ -214,6 +221,7 @@ public final class Chaos implements AutoCloseable {
   }
 
   private Launch introduced(Launch newcomer) throws IOException {
+    newcomer.awaitAddress();
     for (Launch other : seats) {
       if (!other.doomed) {
         other.order(newcomer.number + " " + newcomer.address);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -12,7 +13,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jfabric.api.Domain;
+import org.jfabric.api.Endpoint;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Peer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -90,6 +93,23 @@ class ReleasedTest {
     CompletableFuture<Void> future = region.released();
     assertThat(future.isDone()).isFalse();
     return future;
+  }
+
+  @Test
+  void aCallbackMayWaitForAnotherRegionOrAnotherCaller() {
+    Endpoint endpoint = domain.openEndpoint(domain.openCompletionQueue());
+    MemoryRegion other = domain.allocate(8);
+    endpoint.receive(Peer.ANY, region, 0, 8, 1).orThrow();
+    endpoint.receive(Peer.ANY, other, 0, 8, 2).orThrow();
+    CompletableFuture<Void> first = region.released();
+    List<CompletableFuture<Void>> awaited = List.of(region.released(), other.released());
+    CompletableFuture<Void> callback =
+        first.thenRun(() -> awaited.forEach(CompletableFuture::join));
+    region.close();
+    other.close();
+    assertThat(endpoint.cancel(1)).isTrue();
+    assertThat(endpoint.cancel(2)).isTrue();
+    assertThat(callback).succeedsWithin(Duration.ofSeconds(15));
   }
 
   /** The lock is not reentrant, so a callback that ran under it would never return. */

@@ -26,11 +26,13 @@ import org.jfabric.api.AtomicOp;
 import org.jfabric.api.AtomicType;
 import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
+import org.jfabric.api.Counter;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Operation;
+import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
 import org.jfabric.api.PostResult;
@@ -116,6 +118,18 @@ class AsyncEndpointTest {
           .hasMessageContaining("context");
     }
     assertThat(other).isNotDone();
+  }
+
+  @Test
+  void anArraysFutureWhoseSuccessACounterTookEndsAtItsTimeoutOrAtTheClose() {
+    Counter sent = client.domain().openCounter();
+    client.endpoint().count(sent, OperationKind.SEND);
+    Pending<Outcome> timed = client.send(toServer, bytes(8));
+    Pending<Outcome> untimed = client.send(toServer, bytes(8));
+    assertThat(sent.await(2, Duration.ofSeconds(15))).isTrue();
+    assertThatThrownBy(() -> timed.await(Duration.ZERO)).hasMessageContaining("counter");
+    client.close();
+    assertThatThrownBy(untimed::await).hasMessageContaining("counter");
   }
 
   @Test

@@ -4,9 +4,8 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -61,10 +60,10 @@ final class Dispatcher {
   private volatile boolean helped;
 
   /**
-   * Futures that an abort found no operation for. Their completions are in the queue, or never
-   * come.
+   * Futures that an abort found no operation for, with their count of later posts at that time.
+   * Unless that has changed, their completions are in the queue, or never come.
    */
-  private final Set<Pending<?>> unaccounted = ConcurrentHashMap.newKeySet();
+  private final Map<Pending<?>, Integer> unaccounted = new ConcurrentHashMap<>();
 
   private int dispatched;
   private @Nullable Pending<?> ended;
@@ -159,6 +158,8 @@ final class Dispatcher {
       }
     } catch (IllegalStateException closing) {
       future.fail(new OperationException(Status.CANCELLED, "The endpoint was closed."));
+    } finally {
+      future.noteLaterPost();
     }
   }
 
@@ -220,10 +221,11 @@ final class Dispatcher {
 
   /** Aborts the future's operation, and waits a little for its completion. */
   void abort(Pending<?> future) {
+    int laterPosts = future.laterPosts();
     if (!notifications.withdraw(future)
+        && !future.hasEnded() // One that waited for a write has no context.
         && !endpoint.abort(future.context)
-        && future instanceof OneCompletion
-        && unaccounted.add(future)) {
+        && unaccounted.putIfAbsent(future, laterPosts) == null) {
       queue.signal();
     }
     if (!readOnce() && !future.hasEnded()) {
@@ -254,10 +256,10 @@ final class Dispatcher {
 
   /** Reads a batch, unless an error has left part of one, and hands it out. */
   private void read(@Nullable Duration patience) {
-    List<Pending<?>> due = List.of();
+    Map<Pending<?>, Integer> due = Map.of();
     if (dispatched == batch.size()) {
       dispatched = 0;
-      due = unaccounted.isEmpty() ? due : List.copyOf(unaccounted);
+      due = unaccounted.isEmpty() ? due : Map.copyOf(unaccounted);
       if (patience == null || !due.isEmpty()) {
         queue.read(batch);
       } else {
@@ -270,25 +272,25 @@ final class Dispatcher {
     for (int left = deferred.size(); left > 0; left--) {
       deferred.remove().run();
     }
-    if (!due.isEmpty()) {
-      account(due);
+    if (!due.isEmpty() && batch.size() < batch.capacity()) {
+      due.forEach(this::account);
     }
   }
 
-  /** Fails the futures that are still without a completion although the queue has been emptied. */
-  private void account(List<Pending<?>> due) {
-    for (Pending<?> future : due) {
-      if (!future.hasEnded() && batch.size() < batch.capacity()) {
-        future.fail(
-            new IllegalStateException(
-                "No completion has this future's context. Give a submitted post the context that it"
-                    + " is called with, and submit no inject."));
-        collect(future);
-      }
-      if (future.hasEnded()) {
-        unaccounted.remove(future);
-      }
+  /** Fails a future that is still without a completion although the queue has been emptied. */
+  private void account(Pending<?> future, int laterPosts) {
+    if (!future.hasEnded() && future.laterPosts() == laterPosts) {
+      failWithoutCompletion(future);
     }
+    unaccounted.remove(future);
+  }
+
+  private void failWithoutCompletion(Pending<?> future) {
+    future.fail(
+        new IllegalStateException(
+            "No completion has this future's context. Give a submitted post the context that it"
+                + " is called with, submit no inject, and bind no counter to the endpoint."));
+    collect(future);
   }
 
   private void dispatch(int index) {
@@ -350,6 +352,12 @@ final class Dispatcher {
         read(null);
       } while (batch.size() > 0);
       notifications.close();
+      for (int place = 0; place < CAPACITY; place++) {
+        Pending<?> future = table.get(place);
+        if (future != null) {
+          failWithoutCompletion(future);
+        }
+      }
     } finally {
       publish(stopReading());
     }

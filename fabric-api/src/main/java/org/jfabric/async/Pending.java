@@ -47,6 +47,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
 
   private volatile int audience;
   private volatile boolean withdrawing;
+  private volatile int laterPosts;
   private boolean abandoned;
   private @Nullable T value;
   private @Nullable RuntimeException failure;
@@ -267,6 +268,16 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     }
     publish();
     return abandoned;
+  }
+
+  /** Returns how often a completion has led to another post, or to a refused one. */
+  final int laterPosts() {
+    return laterPosts;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the reader of the queue calls it.
+  final void noteLaterPost() {
+    laterPosts++;
   }
 
   final boolean isWithdrawing() {

@@ -3,9 +3,11 @@ package org.jfabric.engine.link;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jfabric.engine.memory.Chunk;
 import org.jfabric.engine.progress.Mailbox;
 import org.jfabric.spi.BulkPath;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A domain's own memory for bulk payloads that cannot be in the caller's. It is cut from slabs, and
@@ -22,8 +24,8 @@ public final class ScratchPool {
     private int used;
     private int users;
 
-    Slab() {
-      memory = new Chunk(ByteBuffer.allocateDirect(BulkPath.MAX_BYTES), 0);
+    Slab(ByteBuffer buffer) {
+      memory = new Chunk(buffer, 0);
     }
 
     Chunk memory() {
@@ -36,9 +38,10 @@ public final class ScratchPool {
   }
 
   private final Mailbox mailbox;
+  private final Supplier<ByteBuffer> memory;
   private final List<Slab> slabs = new ArrayList<>();
   private int emptySlabs;
-  private boolean ordered;
+  private @Nullable Thread allocator;
 
   /** Set while direct memory has run out. Links then go on with the slabs that there are. */
   private boolean isShort;
@@ -46,7 +49,12 @@ public final class ScratchPool {
   private long shortSince;
 
   public ScratchPool(Mailbox mailbox) {
+    this(mailbox, () -> ByteBuffer.allocateDirect(BulkPath.MAX_BYTES));
+  }
+
+  ScratchPool(Mailbox mailbox, Supplier<ByteBuffer> memory) {
     this.mailbox = mailbox;
+    this.memory = memory;
   }
 
   /** Returns whether a link can take in a payload now. If not, it can in a moment. */
@@ -78,7 +86,7 @@ public final class ScratchPool {
     if (emptySlabs > 0 || isShort) {
       return false;
     }
-    add(new Slab());
+    add(new Slab(memory.get()));
     return true;
   }
 
@@ -107,14 +115,19 @@ public final class ScratchPool {
 
   /** Has a slab allocated, unless one is empty or on its way. The control thread may be busy. */
   void order() {
-    if (ordered || emptySlabs > 0 || (isShort && System.nanoTime() - shortSince < RETRY_NANOS)) {
+    if (allocator != null && !allocator.isAlive()) {
+      noteShortage(); // With the heap full too, it could not even say so.
+    }
+    if (allocator != null
+        || emptySlabs > 0
+        || (isShort && System.nanoTime() - shortSince < RETRY_NANOS)) {
       return;
     }
     try {
-      Thread allocator = new Thread(this::restock, "jfabric-scratch");
-      allocator.setDaemon(true);
-      allocator.start();
-      ordered = true;
+      Thread thread = new Thread(this::restock, "jfabric-scratch");
+      thread.setDaemon(true);
+      thread.start();
+      allocator = thread;
     } catch (OutOfMemoryError noThread) {
       noteShortage();
     }
@@ -122,7 +135,7 @@ public final class ScratchPool {
 
   private void restock() {
     try {
-      Slab slab = new Slab();
+      Slab slab = new Slab(memory.get());
       mailbox.run(() -> add(slab));
     } catch (OutOfMemoryError e) {
       mailbox.run(this::noteShortage);
@@ -132,13 +145,13 @@ public final class ScratchPool {
   private void noteShortage() {
     isShort = true;
     shortSince = System.nanoTime();
-    ordered = false;
+    allocator = null;
   }
 
   private void add(Slab slab) {
     slabs.add(slab);
     emptySlabs++;
     isShort = false;
-    ordered = false;
+    allocator = null;
   }
 }

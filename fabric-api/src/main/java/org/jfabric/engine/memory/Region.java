@@ -11,7 +11,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -35,14 +35,17 @@ import org.jspecify.annotations.Nullable;
  * owns; the collector keeps allocated memory valid for an accessor that races with the close.
  */
 public final class Region extends RegionAccessors implements ByteSource {
-  /** Runs what users chain to {@link #released}, which must not happen under the lock. */
+  /**
+   * Runs what users chain to {@link #released}, which must not happen under the lock. Its threads
+   * grow in number, since one callback may wait for another region.
+   */
   private static final Executor RELEASES =
       new ThreadPoolExecutor(
           0,
-          1,
+          Integer.MAX_VALUE,
           1,
           TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
+          new SynchronousQueue<>(),
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("jfabric-released").build());
 
   private static final VarHandle ACCESS_BIT = Hidden.field(Access.class, "bit", int.class);

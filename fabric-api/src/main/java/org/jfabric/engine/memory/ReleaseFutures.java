@@ -73,7 +73,12 @@ final class ReleaseFutures {
 
   /** Runs the callers' callbacks. When it returns all are complete, even if two threads call it. */
   void completeAll() {
-    all().forEach(waiter -> waiter.complete(null));
+    List<Waiter> all = all();
+    // Those without a callback go first, since a callback may wait for them.
+    all.stream()
+        .filter(waiter -> waiter.getNumberOfDependents() == 0)
+        .forEach(waiter -> waiter.complete(null));
+    all.forEach(waiter -> waiter.complete(null));
     clear();
   }
 

@@ -54,7 +54,7 @@ class ViolationTest {
         new Case("unknown status", frame(Frame.ANSWER | 99 << 8, 0, 24)),
         new Case("negative length", frame(Frame.OFFER, 0, 40, 0, 0, 0, -1)),
         new Case("unknown atomic", frame(Frame.ATOMIC | 0xe0 << 8, 0, 56)),
-        new Case("bulk length", frame(Frame.WRITE | Frame.BULK << 8, 0, 60, 0, 0, 0, 0, 0, 0, 100)),
+        new Case("bulk length", frame(Frame.WRITE | Frame.BULK << 8, 0, 52, 0, 0, 0, 0, 0, 100)),
         new Case(
             "too short for its kind", frame(Frame.BUNDLE, 0, 32, Frame.header(Frame.EAGER, 0, 9))),
         new Case("a message without credit", Collections.nCopies(5, frame(Frame.EAGER, 0, 16))));

@@ -71,6 +71,9 @@ final class RingWriter {
     tail = next;
     unannounced = true;
     recentFrames++;
+    if (next >= zeroedEnd) {
+      prepare(); // In a burst, several frames then share one wait for their lines.
+    }
   }
 
   /** Returns whether one short frame, and no other, has been sent since the last call. */

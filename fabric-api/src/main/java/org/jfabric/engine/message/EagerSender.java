@@ -63,9 +63,12 @@ public final class EagerSender {
     if (frame == null) {
       return false;
     }
-    start(frame, length, flags, tag, data);
-    from.copyTo(offset, frame, frame.position() + fieldBytes, length);
-    return writer.commit();
+    int payloadAt = frame.position() + fieldBytes;
+    EagerFrame.write(frame, flags, tag, data);
+    from.copyTo(offset, frame, payloadAt, length);
+    boolean sent = writer.commit(); // First, so that the counting overlaps the message's way.
+    count(length);
+    return sent;
   }
 
   /** As {@link #sendInFrame}. The link keeps the send's memory for a while. */
@@ -75,14 +78,14 @@ public final class EagerSender {
     if (frame == null) {
       return false;
     }
-    start(frame, (int) send.length(), send.frameFlags(), send.tag(), send.data());
+    EagerFrame.write(frame, send.frameFlags(), send.tag(), send.data());
+    count((int) send.length());
     send.setStage(Stage.SENDING);
     return payloads.commit(frame, fieldBytes, send);
   }
 
-  private void start(ByteBuffer frame, int length, int flags, long tag, long data) {
+  private void count(int length) {
     credits.spendMessage(length);
     tally.sent(1, length);
-    EagerFrame.write(frame, flags, tag, data);
   }
 }

@@ -158,7 +158,9 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       if (blocking && into.size() == 0 && unread.size() == 0) {
         block(into, lent, nanos);
       }
-      drain(into);
+      if (unread.size() > 0) {
+        drain(into);
+      }
       return into.size();
     } finally {
       if (lent) {

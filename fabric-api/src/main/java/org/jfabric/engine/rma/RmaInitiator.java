@@ -97,12 +97,13 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
         empty ? 0 : span.remoteOffset(piece),
         empty ? 0 : span.length(piece),
         span.remoteEnd());
+    boolean sent = writer.commit(); // First, so that the rest overlaps the round trip.
     credits.spendRequest();
     read.setStage(Stage.FILLING);
     if (read.hasRequestedAll()) {
       queued.dequeue(read);
     }
-    return writer.commit();
+    return sent;
   }
 
   private boolean sendAtomicOrFlush(Op request) {
@@ -128,7 +129,7 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
           request.data(),
           request.expected());
     }
-    boolean sent = writer.commit(); // First, so that the rest overlaps the round trip.
+    boolean sent = writer.commit();
     credits.spendRequest();
     awaitAnswer(request);
     return sent;
@@ -142,7 +143,11 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
     }
     int length = outgoing.plan(write);
     boolean isLast = length == write.left();
-    int flags = isLast ? Frame.LAST | write.frameFlags() : 0;
+    long offset = length == 0 ? 0 : write.span().remoteOffset();
+    long end = write.span().remoteEnd();
+    int flags =
+        (isLast ? Frame.LAST | write.frameFlags() : 0)
+            | (end == offset + length ? 0 : WriteFrame.HAS_END);
     ByteBuffer frame = outgoing.begin(Frame.WRITE, flags, WriteFrame.fieldBytes(flags));
     if (frame == null) {
       return false;
@@ -154,9 +159,7 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
         credits.spendNotification();
       }
     }
-    long offset = length == 0 ? 0 : write.span().remoteOffset();
-    WriteFrame.write(
-        frame, flags, write.handle(), write.key(), offset, write.span().remoteEnd(), write.data());
+    WriteFrame.write(frame, flags, write.handle(), write.key(), offset, end, write.data());
     if (!outgoing.commit(frame, WriteFrame.fieldBytes(flags), write)) {
       return false;
     }

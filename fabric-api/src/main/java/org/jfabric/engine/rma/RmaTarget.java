@@ -125,7 +125,13 @@ public final class RmaTarget implements PayloadReceiver.Sink {
     fragmentOffset = KeyedFrame.offset(frame, at);
     if (writeStatus == Status.OK) {
       Status status =
-          admit(frame, at, Access.REMOTE_WRITE, fragmentOffset, length, WriteFrame.end(frame, at));
+          admit(
+              frame,
+              at,
+              Access.REMOTE_WRITE,
+              fragmentOffset,
+              length,
+              WriteFrame.end(frame, at, flags));
       if (status != Status.OK) {
         writeStatus = status;
       }

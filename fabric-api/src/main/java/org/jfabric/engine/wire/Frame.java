@@ -16,7 +16,7 @@ import org.jfabric.engine.memory.Bytes;
  */
 public final class Frame {
   /** Changes with any change to frames or to the handshake. */
-  public static final int WIRE_VERSION = 3;
+  public static final int WIRE_VERSION = 4;
 
   public static final int HEADER_BYTES = 8;
 

@@ -5,21 +5,24 @@ import org.jfabric.engine.memory.Bytes;
 import org.jfabric.format.KeyFields;
 
 /**
- * One fragment of a write. Only the last can have data.
+ * One fragment of a write. Only the last can have data. One that ends where the whole write does
+ * leaves that end out, so that a write of one word fits a cache line.
  *
  * <pre>
- * 8        16               48                       56
- * | handle | key and offset | end of the whole write | [data] | payload
+ * 8        16               48
+ * | handle | key and offset | [data] | [end of the whole write] | payload
  * </pre>
  */
 public final class WriteFrame {
-  private static final int WRITE_END = KeyedFrame.END;
-  private static final int DATA = 56;
+  /** The frame has the end of the whole write, so that all of that is refused or none. */
+  public static final int HAS_END = 1;
+
+  private static final int DATA = KeyedFrame.END;
 
   private WriteFrame() {}
 
   public static int fieldBytes(int flags) {
-    return Frame.withExtra(DATA, flags);
+    return endAt(flags) + (Frame.has(flags, HAS_END) ? Long.BYTES : 0);
   }
 
   public static void write(
@@ -27,15 +30,22 @@ public final class WriteFrame {
     int at = frame.position();
     HandleFrame.put(frame, at, handle);
     KeyedFrame.put(frame, at, key, offset);
-    Bytes.putLong(frame, at + WRITE_END, end);
     Frame.putExtra(frame, at + DATA, flags, data);
+    if (Frame.has(flags, HAS_END)) {
+      Bytes.putLong(frame, at + endAt(flags), end);
+    }
   }
 
-  public static long end(ByteBuffer frame, int at) {
-    return Bytes.getLong(frame, at + WRITE_END);
+  /** Returns the end of the whole write, or 0 if that is the fragment's. */
+  public static long end(ByteBuffer frame, int at, int flags) {
+    return Frame.has(flags, HAS_END) ? Bytes.getLong(frame, at + endAt(flags)) : 0;
   }
 
   public static long data(ByteBuffer frame, int at, int flags) {
     return Frame.extra(frame, at + DATA, flags);
+  }
+
+  private static int endAt(int flags) {
+    return Frame.withExtra(DATA, flags);
   }
 }

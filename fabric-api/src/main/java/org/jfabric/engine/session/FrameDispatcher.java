@@ -89,6 +89,7 @@ final class FrameDispatcher implements FrameListener {
     }
   }
 
+  /** Too long to be inlined, on purpose, like the pump of {@link SendScheduler}. */
   private void onOther(int kind, int flags, ByteBuffer frame, int at, int length)
       throws IOException {
     switch (kind) {
@@ -103,7 +104,15 @@ final class FrameDispatcher implements FrameListener {
         credits.chargeMessages(1);
         protocols.rendezvousReceiver().onOffer(flags, frame, at);
       }
-      case Frame.PULL -> onPull(flags, frame, at, length);
+      case Frame.PULL -> {
+        Frame.requireLength(length, PullFrame.BYTES);
+        Op send = pool.named(HandleFrame.handle(frame, at), peer);
+        if (send != null) {
+          protocols
+              .rendezvousSender()
+              .onPull(send, flags, PullFrame.replyHandle(frame, at), PullFrame.length(frame, at));
+        }
+      }
       case Frame.CREDIT -> {
         Frame.requireLength(length, CreditFrame.BYTES);
         protocols.outbound().regainNotifications(CreditFrame.notifications(frame, at));
@@ -114,16 +123,6 @@ final class FrameDispatcher implements FrameListener {
         link.breakInput(new EOFException("it said goodbye"));
       }
       default -> onNotice(kind, flags, frame, at, length);
-    }
-  }
-
-  private void onPull(int flags, ByteBuffer frame, int at, int length) {
-    Frame.requireLength(length, PullFrame.BYTES);
-    Op send = pool.named(HandleFrame.handle(frame, at), peer);
-    if (send != null) {
-      protocols
-          .rendezvousSender()
-          .onPull(send, flags, PullFrame.replyHandle(frame, at), PullFrame.length(frame, at));
     }
   }
 

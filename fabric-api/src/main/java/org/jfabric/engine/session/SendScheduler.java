@@ -229,9 +229,13 @@ public final class SendScheduler {
     bundle.close();
   }
 
+  /**
+   * Too long to be inlined, on purpose. Otherwise the JIT compiles every protocol into each method
+   * that polls, and again after each surprise, which takes a core for seconds.
+   */
   private void pump() {
     writer.reset();
-    long before = writer.bytesWritten();
+    long start = writer.bytesWritten();
     if (!writer.sendBundle() || saidGoodbye) {
       return;
     }
@@ -241,33 +245,44 @@ public final class SendScheduler {
       pumpFarewell();
     } else {
       protocols.rendezvousReceiver().sendPulls();
-      pumpLanes(before + PUMP_BYTES);
     }
-    sendCreditIfDue();
-    if (writer.bytesWritten() != before) {
-      reactor.noteMovement();
-      peer.onRoom();
-    }
-  }
 
-  private void pumpLanes(long stopAt) {
-    for (int idleLanes = 0; idleLanes < LANES && !writer.isBlocked(); ) {
-      if (writer.bytesWritten() >= stopAt) {
+    for (int idleLanes = 0; idleLanes < LANES && !leaving && !writer.isBlocked(); ) {
+      long before = writer.bytesWritten();
+      if (before - start >= PUMP_BYTES) {
         writer.wake();
         break;
       }
-      long before = writer.bytesWritten();
       boolean more = true;
       while (more && writer.bytesWritten() - before < LANE_TURN_BYTES) {
         more =
-            lane == 0
-                ? protocols.readReplies().sendFragment()
-                : lane == 1 ? protocols.rendezvousSender().sendFragment() : sendQueued();
+            switch (lane) {
+              case 0 -> protocols.readReplies().sendFragment();
+              case 1 -> protocols.rendezvousSender().sendFragment();
+              default -> sendQueued();
+            };
       }
       idleLanes = more ? 0 : idleLanes + 1;
       if (!writer.isBlocked() || writer.bytesWritten() != before) {
         lane = lane == LANES - 1 ? 0 : lane + 1;
       }
+    }
+
+    ReceiveCredits owed = protocols.inbound();
+    while (owed.isDue() && !saidGoodbye) {
+      ByteBuffer frame = writer.begin(Frame.CREDIT, 0, CreditFrame.BYTES);
+      if (frame == null) {
+        break;
+      }
+      CreditFrame.write(frame, owed.payNotifications());
+      if (!writer.commit()) {
+        break;
+      }
+    }
+
+    if (writer.bytesWritten() != start) {
+      reactor.noteMovement();
+      peer.onRoom();
     }
   }
 
@@ -314,20 +329,6 @@ public final class SendScheduler {
         && !ops.hasInjects()
         && writer.begin(Frame.GOODBYE, 0, Frame.HEADER_BYTES) != null) {
       saidGoodbye = writer.commit();
-    }
-  }
-
-  private void sendCreditIfDue() {
-    ReceiveCredits owed = protocols.inbound();
-    while (owed.isDue() && !saidGoodbye) {
-      ByteBuffer frame = writer.begin(Frame.CREDIT, 0, CreditFrame.BYTES);
-      if (frame == null) {
-        return;
-      }
-      CreditFrame.write(frame, owed.payNotifications());
-      if (!writer.commit()) {
-        return;
-      }
     }
   }
 }

@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
-/** Exit status: 0 done, 1 failed, 2 wrong usage. A failure is one message, never a stack trace. */
+/** Exit status: 0 done, 1 failed, 2 wrong usage. A failure is one line, never a stack trace. */
 @Command(
     name = "jfabric",
     description = "Looks at, tests and measures JFabric's providers.",
@@ -70,7 +70,8 @@ public final class Main {
   }
 
   private static int report(String message, int status, String[] args) {
-    System.err.println("jfabric: " + message);
+    System.err.println(
+        "jfabric: " + message.lines().map(String::strip).collect(Collectors.joining(" ")));
     if (List.of(args).contains("--json")) {
       Output.printJson(Map.of("error", message));
     }

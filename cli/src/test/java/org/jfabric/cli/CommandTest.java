@@ -181,6 +181,15 @@ class CommandTest {
     }
   }
 
+  /** Some of the JDK's messages have many lines, such as that for a process killed as it starts. */
+  @Test
+  void aCauseOfSeveralLinesIsOneLineOfTextAndUnchangedInJson() throws Exception {
+    try (Run run = Run.of("info", "--json", "--classpath", "first \n  second\r\nthird.jar")) {
+      assertThat(run.json(2).get("error").getAsString()).contains("first \n  second\r\nthird.jar");
+      assertThat(run.err()).contains("first second third.jar").hasLineCount(1);
+    }
+  }
+
   @Test
   void aPortInUseFailsWithTheRemedy() throws Exception {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());

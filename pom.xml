@@ -338,7 +338,7 @@
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
-              <excludePackageNames>org.jfabric.engine:org.jfabric.engine.*:org.jfabric.format</excludePackageNames>
+              <excludePackageNames>org.jfabric.engine:org.jfabric.engine.*:org.jfabric.callback:org.jfabric.format</excludePackageNames>
             </configuration>
             <executions>
               <execution>

@@ -1,13 +1,16 @@
 package org.jfabric;
 
+import static com.google.common.util.concurrent.Uninterruptibles.awaitUninterruptibly;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -26,6 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(60)
 class ReleasedTest {
   private static final int MANY = 5000;
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
 
   private final Domain domain = Fabric.open(new Pipes());
   private final MemoryRegion region = domain.allocate(8);
@@ -86,7 +90,8 @@ class ReleasedTest {
     assertThat(abandoned.stream().filter(future -> !future.refersTo(null)).count())
         .isLessThan(MANY / 10);
     region.close();
-    assertThat(List.of(held, joined, chainedLate)).allMatch(CompletableFuture::isDone);
+    assertThat(held).isCompleted();
+    assertThat(CompletableFuture.allOf(joined, chainedLate)).succeedsWithin(PATIENCE);
   }
 
   private CompletableFuture<Void> polled() {
@@ -109,7 +114,28 @@ class ReleasedTest {
     other.close();
     assertThat(endpoint.cancel(1)).isTrue();
     assertThat(endpoint.cancel(2)).isTrue();
-    assertThat(callback).succeedsWithin(Duration.ofSeconds(15));
+    assertThat(callback).succeedsWithin(PATIENCE);
+  }
+
+  @Test
+  void aCallbackMayWaitForLaterCallbacksAndForCloseToReturn() {
+    CompletableFuture<Void> afterClose = new CompletableFuture<>();
+    List<CompletableFuture<Void>> callbacks = new ArrayList<>();
+    CountDownLatch started = new CountDownLatch(4);
+    for (int i = 0; i < 4; i++) {
+      callbacks.add(
+          region
+              .released()
+              .thenRun(
+                  () -> {
+                    started.countDown();
+                    assertThat(awaitUninterruptibly(started, PATIENCE)).isTrue();
+                    assertThat(afterClose).succeedsWithin(PATIENCE);
+                  }));
+    }
+    region.close();
+    afterClose.complete(null);
+    assertThat(callbacks).allSatisfy(callback -> assertThat(callback).succeedsWithin(PATIENCE));
   }
 
   /** The lock is not reentrant, so a callback that ran under it would never return. */

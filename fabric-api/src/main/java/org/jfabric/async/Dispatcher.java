@@ -19,6 +19,7 @@ import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
+import org.jfabric.callback.Callbacks;
 import org.jspecify.annotations.Nullable;
 
 /**

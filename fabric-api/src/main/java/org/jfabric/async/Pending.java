@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Supplier;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Status;
+import org.jfabric.callback.Callbacks;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,6 @@ package org.jfabric.engine.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -10,10 +9,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jfabric.api.Access;
 import org.jfabric.api.AtomicOp;
@@ -21,6 +16,7 @@ import org.jfabric.api.AtomicType;
 import org.jfabric.api.Counter;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.RemoteKey;
+import org.jfabric.callback.Callbacks;
 import org.jfabric.engine.queue.EngineCounter;
 import org.jfabric.format.Hidden;
 import org.jfabric.format.KeyFields;
@@ -35,19 +31,6 @@ import org.jspecify.annotations.Nullable;
  * owns; the collector keeps allocated memory valid for an accessor that races with the close.
  */
 public final class Region extends RegionAccessors implements ByteSource {
-  /**
-   * Runs what users chain to {@link #released}, which must not happen under the lock. Its threads
-   * grow in number, since one callback may wait for another region.
-   */
-  private static final Executor RELEASES =
-      new ThreadPoolExecutor(
-          0,
-          Integer.MAX_VALUE,
-          1,
-          TimeUnit.SECONDS,
-          new SynchronousQueue<>(),
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("jfabric-released").build());
-
   private static final VarHandle ACCESS_BIT = Hidden.field(Access.class, "bit", int.class);
 
   private final Regions owner;
@@ -348,17 +331,8 @@ public final class Region extends RegionAccessors implements ByteSource {
         next.parent.pins--;
       }
       if (next.whenReleased != null) {
-        announce(next.whenReleased);
+        Callbacks.run(next.whenReleased::completeAll, owner.lastResort());
       }
-    }
-  }
-
-  private void announce(ReleaseFutures futures) {
-    Runnable task = futures::completeAll;
-    try {
-      RELEASES.execute(task);
-    } catch (OutOfMemoryError noThread) {
-      owner.lastResort().execute(task);
     }
   }
 

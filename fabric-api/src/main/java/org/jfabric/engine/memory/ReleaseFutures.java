@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.jfabric.callback.Callbacks;
 
 /**
  * The futures that wait for one region's release. Each caller has its own, so that it can end no
@@ -21,6 +23,7 @@ import java.util.concurrent.TimeoutException;
  */
 final class ReleaseFutures {
   private static final int MANY = 256;
+  private static final long LOOK_AGAIN_NANOS = 50_000;
 
   private final Set<Waiter> kept = new LinkedHashSet<>();
   private final Set<Waiter> onlyPolled = Collections.newSetFromMap(new WeakHashMap<>());
@@ -71,14 +74,24 @@ final class ReleaseFutures {
     return waiter;
   }
 
-  /** Runs the callers' callbacks. When it returns all are complete, even if two threads call it. */
+  /**
+   * Gives each future that has callbacks a thread, since one may wait for any other. When it
+   * returns all are complete, even if two threads call it. Not to be called under the lock.
+   */
   void completeAll() {
     List<Waiter> all = all();
-    // Those without a callback go first, since a callback may wait for them.
-    all.stream()
-        .filter(waiter -> waiter.getNumberOfDependents() == 0)
-        .forEach(waiter -> waiter.complete(null));
-    all.forEach(waiter -> waiter.complete(null));
+    for (Waiter waiter : all) {
+      if (waiter.getNumberOfDependents() == 0) {
+        waiter.complete(null);
+      } else {
+        Callbacks.run(() -> waiter.complete(null));
+      }
+    }
+    for (Waiter waiter : all) {
+      while (!waiter.hasEnded()) {
+        LockSupport.parkNanos(this, LOOK_AGAIN_NANOS); // A join could run the callbacks here.
+      }
+    }
     clear();
   }
 

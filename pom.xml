@@ -43,6 +43,8 @@
     <jmh.version>1.37</jmh.version>
     <!-- Ordinals index arrays on the hot path, where an EnumMap would box or cost a write barrier. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:EnumOrdinal:OFF</errorprone>
+    <!-- What the build runs of the kit on ucx and the example provider. CI runs all of it on both. -->
+    <jfabric.providerRules>LINK,BULK,MSG,RMA,ABORT,FAIL-1</jfabric.providerRules>
   </properties>
 
   <dependencyManagement>
@@ -293,6 +295,7 @@
       <id>quick</id>
       <properties>
         <jfabric.rule>LINK-1,LINK-7,BULK-1,MSG-1,RMA-1,CQ-4,FAIL-1,HOST-1</jfabric.rule>
+        <jfabric.providerRules>${jfabric.rule}</jfabric.providerRules>
       </properties>
       <build>
         <plugins>

@@ -45,6 +45,7 @@
           <goals>verify</goals>
           <properties>
             <jfabric.require>uds</jfabric.require>
+            <jfabric.rule>${jfabric.providerRules}</jfabric.rule>
           </properties>
           <skipInvocation>${skipTests}</skipInvocation>
           <streamLogsOnFailures>true</streamLogsOnFailures>
@@ -60,22 +61,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>quick</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-invoker-plugin</artifactId>
-            <configuration>
-              <properties>
-                <jfabric.rule>${jfabric.rule}</jfabric.rule>
-              </properties>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -19,7 +19,6 @@ import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
-import org.jfabric.callback.Callbacks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,15 +181,12 @@ final class Dispatcher {
     return first;
   }
 
-  /** Callbacks run where a future completes, so each future that has any gets a thread. */
   private static void publish(@Nullable Pending<?> first) {
     for (Pending<?> next = first; next != null; ) {
       Pending<?> future = next;
       next = future.nextEnded;
       future.nextEnded = null;
-      if (!future.publishUnseen()) {
-        Callbacks.run(future::publish);
-      }
+      future.announce();
     }
   }
 

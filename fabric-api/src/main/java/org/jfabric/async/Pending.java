@@ -12,10 +12,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Supplier;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Status;
+import org.jfabric.callback.Audience;
 import org.jfabric.callback.Callbacks;
 import org.jspecify.annotations.Nullable;
 
@@ -29,14 +29,6 @@ import org.jspecify.annotations.Nullable;
  * that has already ended, or that is too far along to stop.
  */
 public abstract class Pending<T> extends CompletableFuture<T> {
-  private static final int NOBODY = 0;
-  private static final int WATCHED = 1;
-  private static final int UNSEEN = 2;
-
-  @SuppressWarnings("rawtypes")
-  private static final AtomicIntegerFieldUpdater<Pending> AUDIENCE =
-      AtomicIntegerFieldUpdater.newUpdater(Pending.class, "audience");
-
   final Dispatcher dispatcher;
   long context;
 
@@ -46,7 +38,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   /** Set, after the result or the failure, once the engine has finished with the operation. */
   private volatile boolean ended;
 
-  private volatile int audience;
+  private final Audience audience = new Audience();
   private volatile boolean withdrawing;
   private volatile int laterPosts;
   private boolean abandoned;
@@ -234,30 +226,20 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   /** Every stage that depends on this future starts with this call, or with the next. */
   @Override
   public final <U> CompletableFuture<U> newIncompleteFuture() {
-    watch();
+    audience.watch();
     return super.newIncompleteFuture();
   }
 
   @Override
   @CanIgnoreReturnValue
   public final CompletableFuture<T> toCompletableFuture() {
-    watch();
+    audience.watch();
     return this;
   }
 
-  private void watch() {
-    if (!AUDIENCE.compareAndSet(this, NOBODY, WATCHED) && audience == UNSEEN) {
-      publish(); // So that the new stage runs here, and not on the thread that is about to do this.
-    }
-  }
-
-  /** Completes it, and returns true, if that is sure to run no callback. */
-  final boolean publishUnseen() {
-    if (getNumberOfDependents() > 0 || !AUDIENCE.compareAndSet(this, NOBODY, UNSEEN)) {
-      return false;
-    }
-    publish();
-    return true;
+  /** Completes it: here if it has no callback, and otherwise on a thread of its own. */
+  final void announce() {
+    audience.complete(this, this::publish);
   }
 
   /** Ends the operation, and returns whether that, and nothing earlier, is what ended it. */

@@ -12,7 +12,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
-import org.jfabric.callback.Callbacks;
+import org.jfabric.callback.Audience;
 
 /**
  * The futures that wait for one region's release. Each caller has its own, so that it can end no
@@ -30,6 +30,7 @@ final class ReleaseFutures {
   private int sweepAt = MANY;
 
   private final class Waiter extends CompletableFuture<Void> {
+    private final Audience audience = new Audience();
     private volatile boolean polled;
     private boolean chained;
 
@@ -50,6 +51,7 @@ final class ReleaseFutures {
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
       keep(this);
+      audience.watch();
       return super.newIncompleteFuture();
     }
 
@@ -57,6 +59,7 @@ final class ReleaseFutures {
     @Override
     public CompletableFuture<Void> toCompletableFuture() {
       keep(this);
+      audience.watch();
       return this;
     }
 
@@ -81,10 +84,8 @@ final class ReleaseFutures {
   void completeAll() {
     List<Waiter> all = all();
     for (Waiter waiter : all) {
-      if (waiter.getNumberOfDependents() == 0) {
-        waiter.complete(null);
-      } else {
-        Callbacks.run(() -> waiter.complete(null));
+      if (!waiter.hasEnded()) {
+        waiter.audience.complete(waiter, () -> waiter.complete(null));
       }
     }
     for (Waiter waiter : all) {

@@ -155,9 +155,11 @@ final class Aborter {
   private void waitWhileItComes(Target target) {
     GuardedLink link = requireNonNull(target.peer.session()).link();
     long headwayAt = System.nanoTime();
-    while (!target.hasEnded() && System.nanoTime() - headwayAt < STALL_NANOS) {
+    // The clock is read before a look, so that a pause of this thread is not taken for the peer's.
+    for (long lookedAt = headwayAt; !target.hasEnded() && lookedAt - headwayAt < STALL_NANOS; ) {
       long moved = target.op.moved();
       long arrivals = link.arrivals();
+      lookedAt = System.nanoTime();
       waits.awaitUninterruptibly(target, LOOK_AGAIN_NANOS);
       if (target.op.moved() != moved || (target.op.isLent() && link.arrivals() != arrivals)) {
         headwayAt = System.nanoTime();

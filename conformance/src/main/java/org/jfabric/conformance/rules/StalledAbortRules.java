@@ -41,8 +41,12 @@ final class StalledAbortRules {
   }
 
   private static void abortBothWays(Side side) {
-    Node node =
-        side.link(side.manual().with(EndpointOptions.ABORT_TIMEOUT, side.millis(200, 1000)));
+    boolean hasDevice =
+        side.provider().capabilities().contains(Capability.BULK)
+            && !side.provider().name().equals("tcp");
+    // The peer stays stopped, so an abort that waits for it reaches any timeout.
+    Duration timeout = hasDevice ? side.millis(200, 1000) : side.millis(5000, 5000);
+    Node node = side.link(side.manual().with(EndpointOptions.ABORT_TIMEOUT, timeout));
     GuardedBuffer source = GuardedBuffer.filled(node, SIZE, NEAR_SEED);
     GuardedBuffer target = new GuardedBuffer(node, SIZE);
     long bystander = node.receive(node.domain.allocate(0), 0, IDLE_TAG);
@@ -57,17 +61,16 @@ final class StalledAbortRules {
     target.takeBack();
     node.endpoint.abort(send);
     source.takeBack();
-    Status sent = node.ends(send, Status.CANCELLED, Status.OK).status();
+    Status sent = node.ends(send, Status.CANCELLED, Status.OK, Status.IN_DOUBT).status();
     node.read(Duration.ZERO);
     boolean dropped = !node.isOutstanding(bystander);
+    assertTrue(dropped || sent != Status.IN_DOUBT, "A send is in doubt on a link that lives");
     side.resumeOther();
     side.tell(dropped);
     if (dropped) {
       Done done = node.ends(bystander, Status.CANCELLED);
       assertTrue(
-          side.provider().capabilities().contains(Capability.BULK)
-              && !side.provider().name().equals("tcp"),
-          () -> "The link was dropped although no device held the memory: " + done);
+          hasDevice, () -> "The link was dropped although no device held the memory: " + done);
       checkCause(done, EndpointOptions.ABORT_TIMEOUT);
     } else {
       side.tell(sent);

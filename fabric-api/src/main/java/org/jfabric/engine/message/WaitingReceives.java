@@ -61,8 +61,7 @@ public final class WaitingReceives {
   public void withdraw(Op op) {
     if (op.stage() == Stage.UNMATCHED) {
       indexed.remove(op.id());
-      recent.tallyOf((MessagePeer) op.peer()).countPosted(-1);
-      op.setStage(Stage.ENDING);
+      stopCounting(op);
     }
   }
 
@@ -81,7 +80,8 @@ public final class WaitingReceives {
    * has no room ends, and is passed over.
    */
   @Nullable Op match(long key, long tag, long length) {
-    for (Op receive = find(key, tag); receive != null; receive = find(key, tag)) {
+    for (int id = indexed.find(key, tag); id != PostedReceives.NONE; id = indexed.find(key, tag)) {
+      Op receive = pool.get(id);
       MultiReceive multi = receive.multi();
       if (multi == null) {
         withdraw(receive);
@@ -96,7 +96,7 @@ public final class WaitingReceives {
         return part;
       }
     }
-    return null;
+    return matchRecent(key, tag);
   }
 
   /** Starts the operation of one message in a buffer for many. */
@@ -106,20 +106,23 @@ public final class WaitingReceives {
     return part;
   }
 
-  private @Nullable Op find(long key, long tag) {
-    int id = indexed.find(key, tag);
-    if (id != PostedReceives.NONE) {
-      return pool.get(id);
-    }
+  /** Only those that the message passes by are indexed. */
+  private @Nullable Op matchRecent(long key, long tag) {
     while (!recent.isEmpty()) {
       boolean takes = recent.oldestTakes(key, tag);
       Op receive = recent.removeOldest();
-      index(receive);
       if (takes) {
+        stopCounting(receive);
         return receive;
       }
+      index(receive);
     }
     return null;
+  }
+
+  private void stopCounting(Op receive) {
+    recent.tallyOf((MessagePeer) receive.peer()).countPosted(-1);
+    receive.setStage(Stage.ENDING);
   }
 
   private void index(Op receive) {

@@ -71,8 +71,8 @@ final class RingWriter {
     tail = next;
     unannounced = true;
     recentFrames++;
-    if (next >= zeroedEnd) {
-      prepare(); // In a burst, several frames then share one wait for their lines.
+    if (next >= zeroedEnd && Ring.recordBytes(claimed) == Ring.ALIGNMENT) {
+      prepare(); // In a burst, several of the shortest records then share one wait for their lines.
     }
   }
 

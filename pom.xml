@@ -119,6 +119,8 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
       <version>33.5.0-jre</version>
+      <!-- No application gets it from us: each library has a copy. See the execution "own-guava". -->
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -147,6 +149,72 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <!-- Or a second build would take the jar that already has Guava for its input. -->
+            <forceCreation>true</forceCreation>
+          </configuration>
+        </plugin>
+        <plugin>
+          <!-- Hosts such as Spark and Hadoop put an old Guava first on the class path. So a library
+               that uses Guava names this plugin and a package, and its jar gets the classes that it
+               needs under that name. Its module requires com.google.common as static, and
+               java.logging for the copy. HostIT checks every jar. -->
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.0</version>
+          <executions>
+            <execution>
+              <id>own-guava</id>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <minimizeJar>true</minimizeJar>
+                <artifactSet>
+                  <includes>
+                    <include>com.google.guava:guava</include>
+                    <include>com.google.guava:failureaccess</include>
+                  </includes>
+                </artifactSet>
+                <relocations>
+                  <relocation>
+                    <pattern>com.google.common</pattern>
+                    <shadedPattern>${guava.package}</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>com.google.thirdparty</pattern>
+                    <shadedPattern>${guava.package}.thirdparty</shadedPattern>
+                  </relocation>
+                </relocations>
+                <filters>
+                  <filter>
+                    <artifact>com.google.guava:*</artifact>
+                    <excludes>
+                      <exclude>META-INF/**</exclude>
+                      <exclude>module-info.class</exclude>
+                    </excludes>
+                  </filter>
+                  <filter>
+                    <!-- The plugin would drop it with a warning. A transformer puts it back. -->
+                    <artifact>org.jfabric:*</artifact>
+                    <excludes>
+                      <exclude>module-info.class</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                    <resource>module-info.class</resource>
+                    <file>${project.build.outputDirectory}/module-info.class</file>
+                  </transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                    <resource>META-INF/NOTICE</resource>
+                    <file>${maven.multiModuleProjectDirectory}/NOTICE</file>
+                  </transformer>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>

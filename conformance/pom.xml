@@ -9,6 +9,10 @@
   <artifactId>conformance</artifactId>
   <description>The contract as rules that any provider can run</description>
 
+  <properties>
+    <guava.package>org.jfabric.shaded.conformance</guava.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jfabric</groupId>
@@ -34,4 +38,12 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

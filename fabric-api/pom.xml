@@ -9,6 +9,10 @@
   <artifactId>fabric-api</artifactId>
   <description>The API, the provider interface and the engine</description>
 
+  <properties>
+    <guava.package>org.jfabric.shaded.api</guava.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.mockito</groupId>
@@ -32,6 +36,9 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

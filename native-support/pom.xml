@@ -9,6 +9,10 @@
   <artifactId>native-support</artifactId>
   <description>What the providers on native libraries share</description>
 
+  <properties>
+    <guava.package>org.jfabric.shaded.natives</guava.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jfabric</groupId>
@@ -20,4 +24,12 @@
       <version>2.3.7</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -9,6 +9,10 @@
   <artifactId>provider-ucx</artifactId>
   <description>Frames and bulk payloads over UCX</description>
 
+  <properties>
+    <guava.package>org.jfabric.shaded.ucx</guava.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jfabric</groupId>
@@ -28,6 +32,9 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -9,6 +9,10 @@
   <artifactId>provider-verbs</artifactId>
   <description>RDMA through libibverbs</description>
 
+  <properties>
+    <guava.package>org.jfabric.shaded.verbs</guava.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jfabric</groupId>
@@ -28,6 +32,9 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
       <plugin>
         <!-- For the tests that run in the guest, where Maven would take minutes. -->
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,6 +1,7 @@
 /** The conformance kit, and providers that inject faults. */
 module org.jfabric.conformance {
-  requires com.google.common;
+  requires static com.google.common;
+  requires java.logging; // For the jar's own copy of Guava.
   requires com.google.gson;
   requires jdk.management;
   requires transitive org.jfabric;

@@ -1,6 +1,7 @@
 /** JFabric's API, its provider interface, and the engine between them. */
 module org.jfabric {
-  requires com.google.common;
+  requires static com.google.common;
+  requires java.logging; // For the jar's own copy of Guava.
   requires jdk.jfr;
   requires jdk.management;
   requires jdk.net;

@@ -2,7 +2,8 @@
 module org.jfabric.natives {
   requires transitive org.jfabric;
   requires transitive org.jnrproject.ffi;
-  requires com.google.common;
+  requires static com.google.common;
+  requires java.logging; // For the jar's own copy of Guava.
   requires jffi;
 
   exports org.jfabric.natives;

@@ -1,7 +1,8 @@
 /** The ucx provider. */
 module org.jfabric.ucx {
   requires transitive org.jfabric;
-  requires com.google.common;
+  requires static com.google.common;
+  requires java.logging; // For the jar's own copy of Guava.
   requires jucx;
   requires org.jfabric.natives;
 

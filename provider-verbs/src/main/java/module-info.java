@@ -1,7 +1,8 @@
 /** The verbs provider. */
 module org.jfabric.verbs {
   requires transitive org.jfabric;
-  requires com.google.common;
+  requires static com.google.common;
+  requires java.logging; // For the jar's own copy of Guava.
   requires org.jfabric.natives;
 
   exports org.jfabric.verbs;

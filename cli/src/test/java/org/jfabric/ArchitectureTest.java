@@ -36,6 +36,7 @@ class ArchitectureTest {
   private static final JavaClasses ALL =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains("/org/jfabric/shaded/"))
           .importPackages("org.jfabric");
   private static final String[] PROVIDERS = {
     "org.jfabric.tcp",
@@ -69,7 +70,7 @@ class ArchitectureTest {
       assertThat(
               ALL.getPackage(provider).getPackageDependenciesFromThisPackage().stream()
                   .map(used -> used.getName())
-                  .filter(name -> name.startsWith("org.jfabric")))
+                  .filter(name -> name.matches("org\\.jfabric(?!\\.shaded).*")))
           .as(provider)
           .isSubsetOf("org.jfabric.api", "org.jfabric.spi", "org.jfabric.natives");
     }
@@ -121,6 +122,7 @@ class ArchitectureTest {
                     .noneMatch(
                         name ->
                             name.startsWith("com.google.common")
+                                || name.startsWith("org.jfabric.shaded")
                                 || name.startsWith("org.jfabric.engine")));
   }
 

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.FormatMethod;
 import com.google.gson.GsonBuilder;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import java.util.Locale;
 import picocli.CommandLine;
 
@@ -15,11 +18,16 @@ final class Output {
   boolean json;
 
   static void printJson(Object document) {
-    System.out.writeBytes(
+    // The script has moved standard output, so that nothing else can print there.
+    PrintStream out =
+        "0".equals(System.getProperty("org.jfabric.cli.jsonDescriptor"))
+            ? new PrintStream(new FileOutputStream(FileDescriptor.in), false, UTF_8)
+            : System.out;
+    out.writeBytes(
         (new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(document)
                 + "\n")
             .getBytes(UTF_8));
-    System.out.flush();
+    out.flush();
   }
 
   /** Prints the document if JSON was asked for. */

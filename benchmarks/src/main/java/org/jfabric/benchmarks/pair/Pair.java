@@ -28,6 +28,8 @@ public final class Pair {
   public static List<String> java(List<String> flags, Class<?> main, String... arguments) {
     return ImmutableList.<String>builder()
         .add(Path.of(System.getProperty("java.home"), "bin", "java").toString())
+        // Its standard output is parsed, so the JVM's own warnings must go elsewhere.
+        .add("-Xlog:all=off", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr")
         .addAll(flags)
         .add("-cp", System.getProperty("java.class.path"), main.getName())
         .add(arguments)

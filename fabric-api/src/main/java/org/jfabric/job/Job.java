@@ -13,7 +13,8 @@ import org.jfabric.api.Peer;
 
 /**
  * This process's place among those that one launcher has started: Open MPI's {@code mpirun},
- * MPICH's {@code mpiexec} or Slurm's {@code srun}.
+ * MPICH's {@code mpiexec}, Slurm's {@code srun} or PyTorch's {@code torchrun}. Where one runs under
+ * another, the innermost counts.
  *
  * <p>All ranks call the same collectives in the same order, each from one thread at a time. They
  * use an endpoint of their own, so every tag of {@link #endpoint} is the application's. If a rank

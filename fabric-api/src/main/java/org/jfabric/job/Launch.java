@@ -1,6 +1,5 @@
 package org.jfabric.job;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import java.time.Duration;
@@ -8,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jfabric.api.Address;
@@ -28,41 +26,15 @@ record Launch(
   private static final String JOB = "JFABRIC_JOB";
   private static final int MOST_RANKS = 1 << 15;
 
-  /** A launcher's variables. {@code sign} is one that only it sets. */
-  private enum Launcher {
-    BY_HAND("JFABRIC_RANK", "JFABRIC_RANK", "JFABRIC_SIZE"),
-    OPEN_MPI(
-        "OMPI_COMM_WORLD_RANK",
-        "OMPI_COMM_WORLD_RANK",
-        "OMPI_COMM_WORLD_SIZE",
-        "PMIX_NAMESPACE",
-        "OMPI_MCA_orte_precondition_transports"),
-    MPICH("MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE"),
-    SLURM(
-        "SLURM_STEP_NUM_TASKS",
-        "SLURM_PROCID",
-        "SLURM_STEP_NUM_TASKS",
-        "SLURM_JOB_ID",
-        "SLURM_STEP_ID");
-
-    final String sign;
-    final String rank;
-    final String size;
-    final ImmutableList<String> id;
-
-    Launcher(String sign, String rank, String size, String... id) {
-      this.sign = sign;
-      this.rank = rank;
-      this.size = size;
-      this.id = ImmutableList.copyOf(id);
-    }
+  static Launch read(Map<String, String> variables) {
+    return read(variables, Ancestor.line(variables));
   }
 
-  static Launch read(Map<String, String> variables) {
+  static Launch read(Map<String, String> variables, List<Ancestor> line) {
     Map<String, String> environment =
         Maps.filterValues(
             Maps.transformValues(variables, String::strip), value -> !value.isEmpty());
-    Launcher launcher = launcher(environment);
+    Launcher launcher = new Nesting(environment, line).innermost();
     int size = number(environment, launcher.size, 1, MOST_RANKS);
     int rank = number(environment, launcher.rank, 0, size - 1);
     Optional<Address> root = Optional.ofNullable(environment.get(ROOT)).map(Launch::address);
@@ -77,7 +49,7 @@ record Launch(
             .map(environment::get)
             .filter(Objects::nonNull)
             .collect(Collectors.joining("/"));
-    String localId = launcher == Launcher.MPICH ? id + "/" + proxy() : id;
+    String localId = launcher == Launcher.MPICH ? id + "/" + proxy(line) : id;
     if (root.isEmpty() && size > 1 && localId.replace("/", "").isEmpty()) {
       throw new JobException(
           "Nothing tells this job from others on this host. Set "
@@ -90,67 +62,16 @@ record Launch(
         rank, size, id, localId, root, timeout(environment.getOrDefault(TIMEOUT, "60s")));
   }
 
-  /**
-   * Slurm comes last: either MPI's launcher may run under it, and its variables then describe their
-   * daemons.
-   */
-  private static Launcher launcher(Map<String, String> environment) {
-    List<Launcher> found =
-        Stream.of(Launcher.BY_HAND, Launcher.OPEN_MPI, Launcher.MPICH)
-            .filter(launcher -> environment.containsKey(launcher.sign))
-            .toList();
-    for (Launcher other : found) {
-      for (Function<Launcher, String> variable :
-          List.<Function<Launcher, String>>of(each -> each.rank, each -> each.size)) {
-        String one = variable.apply(found.get(0));
-        String two = variable.apply(other);
-        if (environment.containsKey(one)
-            && environment.containsKey(two)
-            && !environment.get(one).equals(environment.get(two))) {
-          throw new JobException(
-              one
-                  + " is "
-                  + environment.get(one)
-                  + " but "
-                  + two
-                  + " is "
-                  + environment.get(two)
-                  + ". Unset the variables of the launcher that did not start this process.");
-        }
-      }
-    }
-    if (found.isEmpty() && !environment.containsKey(Launcher.SLURM.sign)) {
-      throw new JobException(
-          "No launcher has started this process: none of "
-              + Stream.of(Launcher.OPEN_MPI, Launcher.MPICH, Launcher.SLURM)
-                  .map(each -> each.sign)
-                  .toList()
-              + " is set. Start it with mpirun, mpiexec or srun, or set JFABRIC_RANK, JFABRIC_SIZE"
-              + " and "
-              + JOB
-              + ".");
-    }
-    return found.isEmpty() ? Launcher.SLURM : found.get(0);
-  }
-
   private static boolean spansHosts(Launcher launcher, Map<String, String> environment, int size) {
-    String variable =
-        launcher == Launcher.SLURM
-            ? "SLURM_STEP_NUM_NODES"
-            : launcher == Launcher.MPICH ? Launcher.MPICH.sign : "OMPI_COMM_WORLD_LOCAL_SIZE";
-    return launcher != Launcher.BY_HAND
-        && environment.containsKey(variable)
+    String variable = launcher == Launcher.SLURM ? "SLURM_STEP_NUM_NODES" : launcher.localSize;
+    return environment.containsKey(variable)
         && number(environment, variable, 1, size) != (launcher == Launcher.SLURM ? 1 : size);
   }
 
   /** MPICH names no job, but all of a host's ranks descend from one process of its own. */
-  private static String proxy() {
-    return Stream.iterate(
-            ProcessHandle.current().parent(),
-            Optional::isPresent,
-            process -> process.orElseThrow().parent())
-        .map(Optional::orElseThrow)
-        .filter(process -> process.info().command().orElse("").contains("pmi_proxy"))
+  private static String proxy(List<Ancestor> line) {
+    return line.stream()
+        .filter(process -> Launcher.MPICH.startsRanksWith(process.program()))
         .map(process -> Long.toString(process.pid()))
         .findFirst()
         .orElse("");

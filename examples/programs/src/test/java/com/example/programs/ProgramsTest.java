@@ -80,12 +80,17 @@ class ProgramsTest {
     }
   }
 
+  /** Each rank also inherits the variables of an outer job of one. */
   @Test
-  void theSolverRunsUnderMpich() throws Exception {
+  void theSolverRunsUnderMpichInsideAnotherLauncher() throws Exception {
     need("command -v mpiexec.hydra", "MPICH (Debian: mpich)");
     assertThat(
             output(
-                start("timeout 150 mpiexec.hydra -n 4 sh -c '" + java(Heat.class) + "; exit $?'")))
+                start(
+                    "OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1 timeout 150 mpiexec.hydra -n 4"
+                        + " sh -c '"
+                        + java(Heat.class)
+                        + "; exit $?'")))
         .contains(MATCHES);
   }
 

@@ -114,7 +114,7 @@ public final class Hosts {
   private static int fingerprint() {
     try {
       return (bootId() + Files.readSymbolicLink(Path.of("/proc/self/ns/net"))).hashCode();
-    } catch (IOException e) {
+    } catch (IOException | UnsupportedOperationException notLinux) {
       return 0;
     }
   }

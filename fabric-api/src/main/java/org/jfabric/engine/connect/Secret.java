@@ -6,16 +6,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import org.jfabric.api.EndpointOptions;
@@ -86,31 +85,46 @@ public final class Secret {
   }
 
   private static byte[] read(Path file) throws IOException {
-    try (InputStream in = new FileInputStream(file.toFile())) {
-      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-      if (bytes.length > MAX_FILE_BYTES) {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = new byte[MAX_FILE_BYTES + 1];
+      int length = in.readNBytes(bytes, 0, bytes.length); // This form never seeks, so a pipe works.
+      if (length > MAX_FILE_BYTES) {
         throw new IOException("it is longer than " + MAX_FILE_BYTES + " bytes");
       }
-      return bytes;
+      return Arrays.copyOf(bytes, length);
     }
   }
 
-  /** A hard link publishes the file whole and never replaces one, also on a shared file system. */
+  /** Without POSIX permissions, as on Windows, the file is as private as the home folder. */
   private static void create(Path file) throws IOException {
-    Path folder =
-        Files.createDirectories(
-            file.getParent(),
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Path folder = file.getParent();
+    if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      Files.createDirectories(
+          folder,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    } else {
+      Files.createDirectories(folder);
+    }
     Path draft = Files.createTempFile(folder, "secret", null); // Mode 0600.
     try {
-      try (OutputStream out = new FileOutputStream(draft.toFile())) {
-        out.write((HexFormat.of().formatHex(randomBytes(32)) + "\n").getBytes(UTF_8));
-      }
-      Files.createLink(file, draft);
+      Files.writeString(draft, HexFormat.of().formatHex(randomBytes(32)) + "\n");
+      publish(draft, file);
     } catch (FileAlreadyExistsException e) {
       // Another process was first, and its secret stands.
     } finally {
-      Files.delete(draft);
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  /**
+   * A hard link publishes the file whole and never replaces one, also on a shared file system. Some
+   * file systems, such as FAT, have none, and there a move is the nearest thing.
+   */
+  private static void publish(Path draft, Path file) throws IOException {
+    try {
+      Files.createLink(file, draft);
+    } catch (UnsupportedOperationException | FileSystemException e) {
+      Files.move(draft, file); // This too refuses a file that exists.
     }
   }
 

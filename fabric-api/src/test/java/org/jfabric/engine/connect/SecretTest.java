@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.hash.Hashing;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -45,6 +47,31 @@ class SecretTest {
     assertThat(file.getParent().toFile().list()).containsExactly("secret");
     assertThat(proofs)
         .containsExactly(proof(find(Map.of("JFABRIC_SECRET", Files.readString(file)))));
+  }
+
+  /** A zip file system has neither. */
+  @Test
+  void aSecretIsMadeWithoutPosixPermissionsOrHardLinks() throws IOException {
+    try (FileSystem zip =
+        FileSystems.newFileSystem(home.resolve("home.zip"), Map.of("create", "true"))) {
+      assertThat(zip.supportedFileAttributeViews()).doesNotContain("posix");
+      Path zipHome = zip.getPath("/home");
+      String made = proof(Secret.find(EndpointOptions.defaults(), Map.of(), zipHome));
+      String text = Files.readString(zipHome.resolve(".jfabric/secret"));
+      assertThat(made)
+          .isEqualTo(proof(Secret.find(EndpointOptions.defaults(), Map.of(), zipHome)))
+          .isEqualTo(proof(find(Map.of("JFABRIC_SECRET", text))));
+    }
+  }
+
+  @Test
+  void anInterruptedThreadGetsItsSecret() {
+    Thread.currentThread().interrupt();
+    try {
+      assertThat(proof(find(Map.of()))).isEqualTo(proof(find(Map.of())));
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+    }
   }
 
   @ParameterizedTest

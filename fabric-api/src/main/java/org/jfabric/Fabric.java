@@ -22,7 +22,8 @@ import org.jfabric.spi.Provider;
 
 /**
  * Finds providers and opens domains. Any thread may call it. Providers come from {@link
- * java.util.ServiceLoader}, through the calling thread's context class loader.
+ * java.util.ServiceLoader}, through JFabric's own class loader, those of the calling code, and the
+ * calling thread's context class loader.
  */
 public final class Fabric {
   private Fabric() {}

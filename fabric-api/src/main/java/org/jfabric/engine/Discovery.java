@@ -1,6 +1,7 @@
 package org.jfabric.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
@@ -14,12 +15,14 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jfabric.api.Capability;
 import org.jfabric.api.Info;
 import org.jfabric.api.Option;
@@ -42,6 +45,11 @@ public final class Discovery {
   private static final Set<Capability> OF_THE_ENGINE =
       EnumSet.complementOf(
           EnumSet.of(Capability.REMOTE_HOSTS, Capability.BULK, Capability.ONE_SIDED));
+
+  /** With hidden frames, so that a method reference such as {@code Fabric::open} has a caller. */
+  private static final StackWalker STACK =
+      StackWalker.getInstance(
+          Set.of(StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES));
 
   private Discovery() {}
 
@@ -103,23 +111,12 @@ public final class Discovery {
 
   /** Returns the providers, and adds those that cannot be loaded to the list. */
   private static List<Provider> load(List<Found> found) {
+    Map<String, Provider> byClass = new LinkedHashMap<>();
+    for (ClassLoader loader : loaders()) {
+      load(loader, found).forEach(each -> byClass.putIfAbsent(each.getClass().getName(), each));
+    }
     Map<String, Provider> named = new LinkedHashMap<>();
-    Iterator<Provider> loader = ServiceLoader.load(Provider.class).iterator();
-    for (int failures = 0; failures < MAX_LOAD_FAILURES; ) {
-      Provider provider;
-      try {
-        if (!loader.hasNext()) {
-          break;
-        }
-        provider = loader.next();
-      } catch (ServiceConfigurationError | LinkageError e) {
-        failures++;
-        Found broken = unloadable(e);
-        if (!found.contains(broken)) {
-          found.add(broken);
-        }
-        continue;
-      }
+    for (Provider provider : byClass.values()) {
       String name = nameOf(provider);
       Provider first = named.putIfAbsent(name, provider);
       if (first != null) {
@@ -135,6 +132,57 @@ public final class Discovery {
       }
     }
     return new ArrayList<>(named.values());
+  }
+
+  private static List<Provider> load(ClassLoader from, List<Found> found) {
+    List<Provider> providers = new ArrayList<>();
+    Iterator<Provider> loader = ServiceLoader.load(Provider.class, from).iterator();
+    for (int failures = 0; failures < MAX_LOAD_FAILURES; ) {
+      try {
+        if (!loader.hasNext()) {
+          break;
+        }
+        providers.add(loader.next());
+      } catch (ServiceConfigurationError | LinkageError e) {
+        failures++;
+        Found broken = unloadable(e);
+        // Not by Found.equals: the JDK caches a handle for it, which holds this class loader.
+        if (found.stream().map(Found::info).noneMatch(broken.info()::equals)) {
+          found.add(broken);
+        }
+      }
+    }
+    return providers;
+  }
+
+  /**
+   * Returns the thread's context class loader and those of the code on its stack, JFabric's own
+   * among them. The first alone would not do: a pool's thread has the host's, or none.
+   */
+  private static List<ClassLoader> loaders() {
+    List<ClassLoader> ofCallers =
+        STACK.walk(
+            frames ->
+                frames
+                    .map(frame -> frame.getDeclaringClass().getClassLoader())
+                    .filter(Objects::nonNull)
+                    .toList());
+    ClassLoader ofThread =
+        requireNonNullElseGet(
+            Thread.currentThread().getContextClassLoader(), ClassLoader::getSystemClassLoader);
+    return Stream.concat(Stream.of(ofThread), ofCallers.stream())
+        .distinct()
+        .filter(Discovery::seesThisLibrary)
+        .toList();
+  }
+
+  /** A host may have a copy of JFabric too, whose providers this one cannot use. */
+  private static boolean seesThisLibrary(ClassLoader loader) {
+    try {
+      return Class.forName(Provider.class.getName(), false, loader) == Provider.class;
+    } catch (ClassNotFoundException | RuntimeException | LinkageError e) {
+      return false; // The loader of an application that has been stopped may throw.
+    }
   }
 
   private static int rankOf(Provider provider) {

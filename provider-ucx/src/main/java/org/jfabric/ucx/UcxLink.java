@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jfabric.natives.DescriptorWatcher;
 import org.jfabric.natives.FrameBatch;
 import org.jfabric.spi.BulkPath;
@@ -229,12 +227,12 @@ final class UcxLink implements Link, BulkPath {
   private void nap() {
     if (!napping) {
       napping = true;
-      CompletableFuture.delayedExecutor(napMillis, TimeUnit.MILLISECONDS, Runnable::run)
-          .execute(
-              () -> {
-                napping = false;
-                context.wakeUp();
-              });
+      Alarms.set(
+          napMillis,
+          () -> {
+            napping = false;
+            context.wakeUp();
+          });
       napMillis = Math.min(2 * napMillis, LONGEST_NAP_MILLIS);
     }
   }

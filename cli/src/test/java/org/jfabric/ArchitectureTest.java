@@ -98,9 +98,11 @@ class ArchitectureTest {
         .check(ALL);
   }
 
+  /** Each jar has its own copy of Guava, so what the native providers share counts too. */
   @Test
   void noPublicSignatureHasGuava() {
-    assertThat(exported())
+    assertThat(
+            Stream.concat(exported(), ALL.getPackage("org.jfabric.natives").getClasses().stream()))
         .isNotEmpty()
         .allSatisfy(
             type ->

@@ -54,12 +54,11 @@ public final class Host {
               plugin -> plugin.getMethod("borrow", AutoCloseable.class).invoke(null, domain)));
     }
 
-    Reference<ClassLoader> recorded;
     try (Recording recording = new Recording()) {
       recording.start();
-      recorded = visit(jdk, library + File.pathSeparator + own, use);
+      awaitCollection(
+          "the flight recorder on", visit(jdk, library + File.pathSeparator + own, use));
     }
-    awaitCollection("the flight recorder on", recorded);
   }
 
   private static Reference<ClassLoader> visit(ClassLoader parent, String classpath, Visit visit)

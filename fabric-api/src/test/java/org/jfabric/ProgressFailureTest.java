@@ -55,7 +55,7 @@ class ProgressFailureTest {
       region.released().get();
       assertThat(queue.read(done)).isOne();
       assertThat(done.message(0))
-          .contains("the progress thread failed with java.nio.channels.ClosedSelectorException");
+          .contains("polling the domain failed with java.nio.channels.ClosedSelectorException");
     }
   }
 }

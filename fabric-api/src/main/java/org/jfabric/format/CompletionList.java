@@ -119,9 +119,13 @@ public final class CompletionList<S> {
     head = --size == 0 ? 0 : head + 1;
   }
 
+  public boolean hasRoom(int count) {
+    return head + size + count <= sources.length;
+  }
+
   /** Makes sure that this many can be added. */
   public void makeRoom(int count) {
-    if (head + size + count > sources.length) {
+    if (!hasRoom(count)) {
       moveToFront(2 * (size + count));
     }
   }

@@ -3,10 +3,11 @@ package org.jfabric.natives;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
+import org.jfabric.spi.ServiceThread;
 
 /**
  * A thread that waits on native descriptors, which a Java selector cannot. Any thread may add a
@@ -26,7 +27,7 @@ public final class DescriptorWatcher implements AutoCloseable {
 
   private static final int EVENT_DATA = 4;
   private static final int EVENTS_PER_WAIT = 64;
-  private static final long RETRY_NANOS = 10_000_000;
+  private static final int INTERRUPTED = 4;
 
   /** One descriptor. Close it before the descriptor. */
   public final class Watch implements AutoCloseable {
@@ -71,15 +72,24 @@ public final class DescriptorWatcher implements AutoCloseable {
   private final Thread thread;
   private final int epoll;
   private final int stop;
+  private volatile boolean closed;
+
+  /** The events that have not been handled. One does not come again, so it outlasts a failure. */
+  private int pending;
 
   public DescriptorWatcher(String threadName) throws IOException {
-    thread = new Thread(this::run, threadName);
-    thread.setDaemon(true);
+    
     epoll = check(LIBC.epoll_create1(CLOSE_ON_EXEC));
     stop = LIBC.eventfd(0, CLOSE_ON_EXEC);
     try {
       watch(check(stop), () -> {});
-      thread.start();
+      thread =
+          ServiceThread.start(
+              threadName,
+              this::turn,
+              cause ->
+                  System.getLogger("org.jfabric")
+                      .log(Level.ERROR, threadName + " failed, and goes on.", cause));
     } catch (IOException | Error e) {
       closeDescriptors();
       throw e;
@@ -97,6 +107,7 @@ public final class DescriptorWatcher implements AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
     LIBC.eventfd_write(stop, 1);
     Uninterruptibles.joinUninterruptibly(thread);
     closeDescriptors();
@@ -107,33 +118,22 @@ public final class DescriptorWatcher implements AutoCloseable {
     LIBC.close(epoll);
   }
 
-  private void run() {
-    while (true) {
-      int count = LIBC.epoll_wait(epoll, eventsAddress, EVENTS_PER_WAIT, -1);
-      for (int i = 0; i < count; i++) {
-        int descriptor = events.getInt(i * EVENT_BYTES + EVENT_DATA);
-        if (descriptor == stop) {
-          return;
-        }
-        while (!fire(descriptor)) {
-          LockSupport.parkNanos(RETRY_NANOS);
-        }
-      }
+  private boolean turn() throws IOException {
+    if (closed) {
+      return false;
     }
-  }
-
-  /** Returns false if there was no heap for it. The event will not come again. */
-  private boolean fire(int descriptor) {
-    try {
-      Watch watch = watches.get(descriptor);
+    if (pending == 0) {
+      int count = LIBC.epoll_wait(epoll, eventsAddress, EVENTS_PER_WAIT, -1);
+      pending = count < 0 && Natives.errno() == INTERRUPTED ? 0 : check(count);
+    }
+    for (; pending > 0; pending--) {
+      Watch watch = watches.get(events.getInt((pending - 1) * EVENT_BYTES + EVENT_DATA));
       if (watch != null) {
         watch.armed = false;
         watch.onReadable.run();
       }
-      return true;
-    } catch (OutOfMemoryError e) {
-      return false;
     }
+    return true;
   }
 
   @CanIgnoreReturnValue

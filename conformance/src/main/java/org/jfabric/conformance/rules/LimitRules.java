@@ -22,6 +22,7 @@ import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Option;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
+import org.jfabric.conformance.fault.ForwardingProvider;
 import org.jfabric.conformance.stage.Done;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Rule;
@@ -29,10 +30,15 @@ import org.jfabric.conformance.stage.Script;
 import org.jfabric.conformance.stage.Side;
 import org.jfabric.conformance.stage.Usage;
 import org.jfabric.conformance.stage.Venue;
+import org.jfabric.spi.Link;
+import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.Provider;
+import org.jfabric.spi.Transport;
+import org.jspecify.annotations.Nullable;
 
 /** Many peers, floods and strangers against an endpoint's limits. */
 final class LimitRules {
-  private static final int UNLIMITED = -1;
+  
 
   private LimitRules() {}
 
@@ -211,12 +217,55 @@ final class LimitRules {
         });
   }
 
+  /** When the descriptors are taken. The engine starts no step for which it sees too few. */
+  private enum Moment {
+    BEFORE_THE_DIAL,
+    AS_THE_DIALER_OPENS,
+    AS_THE_ACCEPTOR_OPENS
+  }
+
+  /** Takes all but some descriptors at one moment of a link's set-up. */
+  private static final class Hoarder extends ForwardingProvider {
+    private final Closer hoard = Closer.create();
+    private @Nullable Moment moment;
+    private int free;
+
+    Hoarder(Provider inner) {
+      super(inner);
+    }
+
+    synchronized void plan(Moment when, int left) throws IOException {
+      moment = when;
+      free = left;
+      reach(Moment.BEFORE_THE_DIAL);
+    }
+
+    synchronized void release() throws IOException {
+      moment = null;
+      hoard.close();
+    }
+
+    private synchronized void reach(Moment now) throws IOException {
+      if (moment == now) {
+        moment = null;
+        hoardAllBut(free, hoard);
+      }
+    }
+
+    @Override
+    protected Link openLink(Transport transport, LinkContext context) throws IOException {
+      reach(context.isDialer() ? Moment.AS_THE_DIALER_OPENS : Moment.AS_THE_ACCEPTOR_OPENS);
+      return transport.openLink(context);
+    }
+  }
+
   /** Each round leaves one more descriptor free, so that each step of a link's set-up is hit. */
   @Rule(value = "LIMIT-6", venue = Venue.FEW_DESCRIPTORS)
   static Script runningOutOfDescriptorsFailsOnlyWhatNeedsThem() {
     return Script.alone(
         side -> {
-          Node node = side.open();
+          Hoarder hoarder = new Hoarder(side.provider());
+          Node node = side.open(hoarder, side.options());
           Node old = side.open();
           node.aimAt(old.endpoint.address());
           old.aimAt(node.endpoint.address());
@@ -227,29 +276,34 @@ final class LimitRules {
                   .with(EndpointOptions.CONNECT_TIMEOUT, side.millis(100, 1000))
                   .with(EndpointOptions.LINGER, Duration.ZERO);
           // Classes that come from folders cannot be loaded without descriptors either.
-          assertEquals(Status.OK, tryToLink(node, side.options(), UNLIMITED).status());
+          assertEquals(Status.OK, tryToLink(node, side.options(), hoarder, null, 0).status());
           node.aimAt(ConnectionRules.vacated(side));
           node.ends(node.send(node.domain.allocate(8), 8, 1), Status.UNREACHABLE);
           node.aimAt(old.endpoint.address());
           Usage before = Usage.now();
-          int free = 0;
-          for (; tryToLink(node, hasty, free).status() != Status.OK; free++) {
-            assertTrue(free < 100, "No link can be made with 100 free descriptors");
-            node.sendPattern(8, 1, free);
-            old.receivePattern(8, 1, free);
+          for (Moment moment : Moment.values()) {
+            int free = 0;
+            for (; tryToLink(node, hasty, hoarder, moment, free).status() != Status.OK; free++) {
+              assertTrue(free < 100, "No link can be made with 100 free descriptors");
+              node.sendPattern(8, 1, free);
+              old.receivePattern(8, 1, free);
+            }
+            assertTrue(
+                free > 0 || moment != Moment.BEFORE_THE_DIAL,
+                "A link was made with no free descriptor");
           }
-          assertTrue(free > 0, "A link was made with no free descriptor");
           before.checkRegained(side, 8);
         });
   }
 
-  private static Done tryToLink(Node node, EndpointOptions options, int free) throws IOException {
+  private static Done tryToLink(Node node, EndpointOptions options, Hoarder hoarder, @Nullable Moment moment, int free) throws IOException {
     try (Endpoint client = node.domain.openEndpoint(node.queue, options);
         Endpoint server = node.domain.openEndpoint(node.queue, options);
-        Closer hoard = Closer.create()) {
+        Closer closer = Closer.create()) {
+      closer.register(hoarder::release);
       Peer peer = client.addressVector().insert(server.address());
-      if (free != UNLIMITED) {
-        hoardAllBut(free, hoard);
+      if (moment != null) {
+        hoarder.plan(moment, free);
       }
       Done done = node.await(node.post(context -> client.flush(peer, context)));
       assertTrue(
@@ -266,7 +320,7 @@ final class LimitRules {
         opened.add(hoard.register(new FileInputStream("/dev/null")));
       }
     } catch (FileNotFoundException exhausted) {
-      for (InputStream stream : opened.subList(0, free)) {
+      for (InputStream stream : opened.subList(0, Math.min(free, opened.size()))) {
         stream.close();
       }
     }

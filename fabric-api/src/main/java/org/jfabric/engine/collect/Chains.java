@@ -20,7 +20,7 @@ public final class Chains {
   private int[] links = new int[16 * WORDS];
 
   /** The first and the last id of each bucket. */
-  private int[] ends = emptyBuckets(1);
+  private int[] ends = {NONE, NONE};
 
   private int size;
 
@@ -77,7 +77,7 @@ public final class Chains {
   /** Makes sure that this id can be added without allocating. */
   public void makeRoom(int id) {
     if (id * WORDS >= links.length) {
-      links = Arrays.copyOf(links, 2 * id * WORDS);
+      links = Heap.resize(links, 2 * id * WORDS);
     }
     if (hashed && size * 4 >= ends.length) {
       doubleBuckets();
@@ -150,7 +150,8 @@ public final class Chains {
   /** Ids with equal hashes share a bucket before and after, so their order is kept. */
   private void doubleBuckets() {
     int[] old = ends;
-    ends = emptyBuckets(old.length);
+    ends = Heap.resize(old, 2 * old.length);
+    Arrays.fill(ends, NONE);
     for (int bucket = 0; bucket < old.length; bucket += 2) {
       for (int id = old[bucket]; id != NONE; ) {
         int next = next(id);
@@ -158,11 +159,5 @@ public final class Chains {
         id = next;
       }
     }
-  }
-
-  private static int[] emptyBuckets(int count) {
-    int[] ends = new int[2 * count];
-    Arrays.fill(ends, NONE);
-    return ends;
   }
 }

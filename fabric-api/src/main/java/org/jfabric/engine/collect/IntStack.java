@@ -1,11 +1,14 @@
 package org.jfabric.engine.collect;
 
-import java.util.Arrays;
 
 /** A growing stack of ints. */
 public final class IntStack {
   private int[] values = new int[16];
   private int size;
+
+  public int size() {
+    return size;
+  }
 
   public boolean isEmpty() {
     return size == 0;
@@ -14,7 +17,7 @@ public final class IntStack {
   /** Makes sure that it can hold this many, so that a later push cannot run out of memory. */
   public void reserve(int capacity) {
     if (capacity > values.length) {
-      values = Arrays.copyOf(values, Math.max(capacity, 2 * values.length));
+      values = Heap.resize(values, Math.max(capacity, 2 * values.length));
     }
   }
 

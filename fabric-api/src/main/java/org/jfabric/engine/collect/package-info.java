@@ -1,4 +1,4 @@
-/** Collections of numbers that make no garbage. */
+/** Collections of numbers that make no garbage, and the heap that they grow in. */
 @NullMarked
 package org.jfabric.engine.collect;
 

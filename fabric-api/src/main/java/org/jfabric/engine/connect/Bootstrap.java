@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** One endpoint's control connections. Its public methods may be called from any thread. */
 public final class Bootstrap {
   private static final Duration ACCEPT_PAUSE = Duration.ofMillis(100);
+    private static final Duration WAIT_FOR_NEWCOMERS = Duration.ofMillis(1);
   private static final long WARNING_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final Side side;
@@ -38,6 +39,7 @@ public final class Bootstrap {
   private final Map<ByteBuffer, Inbound> joins = new HashMap<>();
 
   private final Listener listener;
+  private final Descriptors descriptors;
   private final CountDownLatch closed = new CountDownLatch(1);
   private long warnedAt = System.nanoTime() - WARNING_PAUSE_NANOS;
 
@@ -49,6 +51,7 @@ public final class Bootstrap {
       List<Carrier> carriers,
       Switchboard switchboard) {
     this.listener = listener;
+    descriptors = loop.descriptors();
     Identity identity =
         new Identity(
             listener.address(),
@@ -98,8 +101,18 @@ public final class Bootstrap {
     strangers.remove(inbound);
   }
 
+  /** Tells a connection that there are no descriptors for its link. */
+  void turnAway(Inbound inbound) {
+    descriptors.warnOnce();
+    inbound.refuse(descriptors.shortage("its process"));
+  }
+
   void expectJoin(ByteBuffer token, Inbound first) {
     joins.put(token, first);
+  }
+
+  boolean expectsJoin(ByteBuffer token) {
+    return joins.containsKey(token);
   }
 
   @Nullable Inbound takeJoin(ByteBuffer token) {
@@ -149,30 +162,67 @@ public final class Bootstrap {
 
   private void accept() {
     try {
-      SocketChannel socket = listener.socket().accept();
-      if (socket == null) {
-        return;
+      descriptors.holdSpares();
+      if (descriptors.makeWay()) {
+        acceptOne();
+      } else {
+        pauseAccepting(WAIT_FOR_NEWCOMERS); // The next one waits in the kernel's queue.
       }
-      if (strangers.size() >= side.options().get(EndpointOptions.HANDSHAKES)) {
-        Inbound oldest = strangers.iterator().next();
-        String why =
-            "it was the oldest of too many that have not proved the secret. If they are peers,"
-                + " raise the option "
-                + EndpointOptions.HANDSHAKES;
-        warnOfStranger(oldest.channel().remoteAddress(), why);
-        oldest.end(why);
-      }
+    } catch (IOException | RuntimeException | Error e) {
+      pauseAccepting(ACCEPT_PAUSE); // The listener stays ready, and this thread would spin.
+      warn("A connection cannot be accepted for now: " + Closing.describe(e) + ".");
+    }
+  }
+
+  private void acceptOne() throws IOException {
+    // While a second connection is due, only its first message tells it from a new peer's.
+    boolean isFull = joins.isEmpty() && !descriptors.fits(Descriptors.PER_LINK);
+    SocketChannel socket;
+    try {
+      socket = listener.socket().accept();
+    } catch (IOException noDescriptor) {
+      descriptors.releaseSpares();
+      side.loop().execute(this::regainSpares);
+      socket = listener.socket().accept();
+      isFull = true;
+    }
+    if (socket == null) {
+      return;
+    }
+    Inbound inbound = welcome(socket);
+    if (isFull) {
+      turnAway(inbound);
+    } else if (strangers.size() > side.options().get(EndpointOptions.HANDSHAKES)) {
+      Inbound oldest = strangers.iterator().next();
+      String why =
+          "it was the oldest of too many that have not proved the secret. If they are peers,"
+              + " raise the option "
+              + EndpointOptions.HANDSHAKES;
+      warnOfStranger(oldest.channel().remoteAddress(), why);
+      oldest.end(why);
+    }
+  }
+
+  private Inbound welcome(SocketChannel socket) throws IOException {
+    try {
       Inbound inbound = new Inbound(side, this);
       inbound.use(new ControlChannel(side.loop(), socket, inbound));
       strangers.add(inbound);
-    } catch (IOException e) {
-      // Out of descriptors, the listener stays ready; pausing keeps this thread from spinning.
-      warn(
-          "A connection cannot be accepted for now ("
-              + Closing.describe(e)
-              + "). Raise the limit on open files (ulimit -n).");
-      watchListener(0);
-      side.loop().schedule(ACCEPT_PAUSE, this::watchListener);
+      descriptors.accepted(inbound);
+      return inbound;
+    } catch (RuntimeException | Error e) {
+      Closing.quietly(socket);
+      throw e;
     }
+  }
+
+  private void regainSpares() {
+    Closing.quietly(side.loop()::sweep);
+    descriptors.holdSpares();
+  }
+
+  private void pauseAccepting(Duration time) {
+    side.loop().schedule(time, this::watchListener); // First, so that a failure leaves it watched.
+    watchListener(0);
   }
 }

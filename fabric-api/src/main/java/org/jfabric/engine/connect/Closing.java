@@ -17,7 +17,7 @@ public final class Closing {
       if (resource != null) {
         resource.close();
       }
-    } catch (Exception | Error e) {
+    } catch (Throwable e) {
       Log.write(Level.WARNING, "Something could not be closed, and may have leaked.", e);
     }
   }

@@ -8,12 +8,16 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.time.Duration;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.log.Log;
+import org.jfabric.spi.ServiceThread;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +28,13 @@ public final class ControlLoop {
 
   private static final long PAUSE_AFTER_FAILURE_NANOS = 100_000_000;
 
+  /** How often a task is run that fails for another reason than a lack of memory. */
+  private static final int MOST_ATTEMPTS = 3;
+
   /** A task that is due at a time. Any thread may cancel it. */
   public static final class Timer {
-    private final long dueNanos;
+    private long dueNanos;
+    private int failures;
     private volatile @Nullable Runnable task;
 
     private Timer(long dueNanos, Runnable task) {
@@ -40,25 +48,36 @@ public final class ControlLoop {
   }
 
   private final Selector selector = Selector.open();
-  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+  private final Queue<Timer> tasks = new ConcurrentLinkedQueue<>();
   private final Queue<Timer> timers =
       new PriorityQueue<>((a, b) -> Long.signum(a.dueNanos - b.dueNanos));
-  private final Thread thread = new Thread(this::run, "jfabric-control");
-  private volatile boolean stopped;
+  private final Descriptors descriptors = new Descriptors();
+  private final Consumer<SelectionKey> handler = this::handle;
+  private final Thread thread;
+  private volatile boolean stopping;
 
   public ControlLoop() throws IOException {
-    thread.setDaemon(true);
     try {
-      thread.start();
+      descriptors.count();
+      descriptors.holdSpares();
+      thread =
+          ServiceThread.start(
+              "jfabric-control",
+              this::turn,
+              cause -> Log.write(Level.ERROR, "The control thread failed, and goes on.", cause));
     } catch (OutOfMemoryError e) {
+      descriptors.releaseSpares();
       selector.close();
       throw e;
     }
   }
 
-  /** Runs a task on the control thread. Any thread may call it. */
+  /**
+   * Runs a task on the control thread. Any thread may call it. A close may be waiting for a task, so
+   * one that throws is run again.
+   */
   public void execute(Runnable task) {
-    tasks.add(task);
+    tasks.add(new Timer(0, task));
     selector.wakeup();
   }
 
@@ -72,8 +91,13 @@ public final class ControlLoop {
 
   /** Ends the thread once it has run the tasks that it was given, and waits for that. */
   public void stop() {
-    execute(() -> stopped = true);
+    stopping = true;
+    selector.wakeup();
     Uninterruptibles.joinUninterruptibly(thread);
+  }
+
+  Descriptors descriptors() {
+    return descriptors;
   }
 
   SelectionKey watch(SelectableChannel channel, int operations, Runnable onReady)
@@ -83,76 +107,101 @@ public final class ControlLoop {
 
   /** Frees the descriptors of closed channels now. For tasks, not for readiness handlers. */
   void sweep() throws IOException {
+    descriptors.onSelection();
     selector.selectNow(key -> {});
   }
 
-  private void run() {
-    try (selector) {
-      while (!stopped) {
-        try {
-          turn();
-        } catch (OutOfMemoryError e) {
-          Log.write(Level.ERROR, "The control thread ran out of memory, and goes on.", e);
-          LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
-        }
-      }
-    } catch (IOException e) {
-      Log.write(Level.ERROR, "The control thread's selector failed.", e);
+  /** Whatever throws, the timers and the tasks have their turn. */
+  private boolean turn() throws IOException {
+    boolean isLast = stopping;
+    if (mustWaitForHeap()) {
+      LockSupport.parkNanos(this, Heap.LOOK_AGAIN_NANOS);
+      return true;
     }
-  }
-
-  private void turn() throws IOException {
-    Thread.interrupted(); // A stray interrupt would close a provider's file or end every sleep.
-    long millis = runDueTimers();
-    if (tasks.isEmpty()) {
-      selector.select(ControlLoop::handle, millis);
-    } else {
-      selector.selectNow(ControlLoop::handle);
-    }
-    for (int count = tasks.size(); count > 0; count--) {
-      runSafely(tasks.remove());
-    }
-  }
-
-  /** Returns the milliseconds to the next timer, or 0 if there is none. */
-  private long runDueTimers() {
-    for (Timer next = timers.peek(); next != null; next = timers.peek()) {
-      Runnable task = next.task;
-      long nanos = next.dueNanos - System.nanoTime();
-      if (task != null && nanos > 0) {
-        return TimeUnit.NANOSECONDS.toMillis(nanos) + 1;
-      }
-      timers.remove();
-      if (task != null) {
-        runTimer(task);
-      }
-    }
-    return 0;
-  }
-
-  /** A close may be waiting for it, so one that finds no memory is tried again. */
-  private void runTimer(Runnable task) {
-    runSafely(
-        () -> {
-          try {
-            task.run();
-          } catch (OutOfMemoryError e) {
-            timers.add(new Timer(System.nanoTime() + PAUSE_AFTER_FAILURE_NANOS, task));
-          }
-        });
-  }
-
-  private static void handle(SelectionKey key) {
-    if (key.isValid()) {
-      runSafely((Runnable) key.attachment());
-    }
-  }
-
-  private static void runSafely(Runnable task) {
     try {
-      task.run();
-    } catch (RuntimeException | Error e) {
-      Log.write(Level.ERROR, "A control task failed.", e);
+      select(nanosToNextTimer());
+    } catch (Throwable e) {
+      if (!isLast) {
+        throw e;
+      }
+    } finally {
+      runTasks();
+      runDueTimers();
+    }
+    if (isLast) {
+      descriptors.releaseSpares();
+      Closing.quietly(selector);
+    }
+    return !isLast;
+  }
+
+  private boolean mustWaitForHeap() {
+    return !stopping && Heap.isShort();
+  }
+
+  private void select(long nanos) throws IOException {
+    descriptors.onSelection();
+    try {
+      // A sweep may have used up the wake-up that came with either.
+      if (nanos > 0 && tasks.isEmpty() && !stopping) {
+        selector.select(handler, TimeUnit.NANOSECONDS.toMillis(nanos) + 1);
+      } else {
+        selector.selectNow(handler);
+      }
+    } catch (IOException | InternalError e) {
+      // With nobody to tell which channels are ready, each is tried.
+      List.copyOf(selector.keys()).forEach(handler);
+      throw e;
+    }
+  }
+
+  private long nanosToNextTimer() {
+    Timer next = timers.peek();
+    return next == null ? TimeUnit.DAYS.toNanos(1) : next.dueNanos - System.nanoTime();
+  }
+
+  private void runTasks() {
+    for (int count = tasks.size(); count > 0 && !mustWaitForHeap(); count--) {
+      run(tasks.element());
+      tasks.remove(); // Only now, in case there was no room among the timers for another attempt.
+    }
+  }
+
+  private void runDueTimers() {
+    long now = System.nanoTime();
+    for (Timer next = timers.peek();
+        next != null && (next.task == null || next.dueNanos - now <= 0) && !mustWaitForHeap();
+        next = timers.peek()) {
+      run(timers.remove());
+    }
+  }
+
+  private void run(Timer timer) {
+    Runnable task = timer.task;
+    try {
+      if (task != null) {
+        task.run();
+      }
+    } catch (Throwable e) {
+      boolean lacksMemory = e instanceof OutOfMemoryError;
+      if (lacksMemory || ++timer.failures < MOST_ATTEMPTS) {
+        timer.dueNanos = System.nanoTime() + PAUSE_AFTER_FAILURE_NANOS;
+        timers.add(timer);
+      }
+      if (!lacksMemory && timer.failures == 1) {
+        Log.write(Level.ERROR, "A control task failed.", e);
+      }
+    }
+  }
+
+  
+  private void handle(SelectionKey key) {
+    if (key.isValid() && !mustWaitForHeap()) {
+      try {
+        ((Runnable) key.attachment()).run();
+      } catch (Throwable e) {
+        Log.write(Level.ERROR, "A control connection could not be served.", e);
+      }
     }
   }
 }

@@ -25,6 +25,7 @@ public final class Dial {
   private @Nullable CarrierChoice choice;
   private long incarnation;
   private int attempts;
+  private boolean lacksDescriptors;
   private boolean over;
 
   Dial(Side side, Address address, List<InetSocketAddress> targets, Switchboard.Caller caller) {
@@ -49,25 +50,38 @@ public final class Dial {
       return;
     }
     Duration timeout = side.options().get(EndpointOptions.CONNECT_TIMEOUT);
-    deadline =
-        side.loop()
-            .schedule(
-                timeout,
-                () ->
-                    fail(
-                        Status.UNREACHABLE,
-                        lastCause
-                            + ", for "
-                            + timeout.toMillis()
-                            + " ms. Check that it runs and listens there, and start it within the "
-                            + EndpointOptions.CONNECT_TIMEOUT));
+    deadline = side.loop().schedule(timeout, () -> timeOut(timeout));
     attempt();
   }
 
+  private void timeOut(Duration timeout) {
+    fail(
+        Status.UNREACHABLE,
+        lacksDescriptors
+            ? side.loop().descriptors().shortage("this process")
+            : lastCause
+                + ", for "
+                + timeout.toMillis()
+                + " ms. Check that it runs and listens there, and start it within the "
+                + EndpointOptions.CONNECT_TIMEOUT);
+  }
+
   private void attempt() {
-    if (!over) {
+    if (over) {
+      return;
+    }
+    Descriptors descriptors = side.loop().descriptors();
+    descriptors.makeWay();
+    if (descriptors.fits(Outbound.DESCRIPTORS)) {
+      lacksDescriptors = false;
       attempt = new Outbound(side, this, targets.get(attempts++ % targets.size()));
       attempt.begin();
+    } else if (descriptors.mayFitLater(Outbound.DESCRIPTORS)) {
+      
+      lacksDescriptors = true;
+      side.loop().schedule(Duration.ofMillis(LONGEST_PAUSE_MILLIS), this::attempt);
+    } else {
+      fail(Status.UNREACHABLE, descriptors.shortage("this process"));
     }
   }
 
@@ -118,8 +132,9 @@ public final class Dial {
 
   void fail(Status status, String why) {
     if (!over) {
+      // As a task, since that is run again if it throws.
+      side.loop().execute(() -> caller.onFailure(status, "No link to " + address + ": " + why + "."));
       stop();
-      caller.onFailure(status, "No link to " + address + ": " + why + ".");
     }
   }
 

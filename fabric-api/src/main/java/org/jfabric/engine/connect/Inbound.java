@@ -14,11 +14,16 @@ import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
 /** The acceptor's side of one handshake. */
-final class Inbound extends Handshake {
+final class Inbound extends Handshake implements Descriptors.Newcomer {
   /** Longer than a device takes to give up. */
   private static final Duration LONGEST_TRIAL = Duration.ofSeconds(5);
 
+  /** How long a second connection may take, once it is likely to have been dropped. */
+  private static final Duration WAIT_FOR_JOIN = Duration.ofSeconds(2);
+
   private final Bootstrap bootstrap;
+  private final long acceptedAt = System.nanoTime();
+  private final long rejectedBefore;
   private final ControlLoop.Timer deadline;
   private @Nullable Carrier carrier;
   private @Nullable ByteBuffer token;
@@ -28,6 +33,7 @@ final class Inbound extends Handshake {
   Inbound(Side side, Bootstrap bootstrap) {
     super(side);
     this.bootstrap = bootstrap;
+    rejectedBefore = bootstrap.rejectedConnections();
     expect(ControlChannel.Type.HELLO);
     deadline =
         side()
@@ -35,6 +41,16 @@ final class Inbound extends Handshake {
             .schedule(
                 side().options().get(EndpointOptions.HANDSHAKE_TIMEOUT),
                 () -> end("its handshake took too long"));
+  }
+
+  @Override
+  public long ageNanos() {
+    return System.nanoTime() - acceptedAt;
+  }
+
+  @Override
+  public void makeWay() {
+    end("its descriptor was needed");
   }
 
   @Override
@@ -52,6 +68,9 @@ final class Inbound extends Handshake {
         expect(null);
         dialerName = take(body, body.remaining());
         linkIfComplete();
+        if (awaitsJoin()) {
+          side().loop().schedule(WAIT_FOR_JOIN, this::endIfJoinIsLost);
+        }
       }
       default -> {
         deadline.cancel();
@@ -76,6 +95,7 @@ final class Inbound extends Handshake {
       refuse(why);
       return;
     }
+    descriptors().heardFrom(this);
     byte[] nonce = Secret.randomBytes(NONCE_BYTES);
     useNonces(take(body, NONCE_BYTES), nonce);
     expect(ControlChannel.Type.PROOF);
@@ -113,6 +133,12 @@ final class Inbound extends Handshake {
       end("another connection came first");
       return;
     }
+    if (!descriptors().fits(Descriptors.PER_LINK)) {
+      bootstrap.turnAway(this);
+      return;
+    }
+    descriptors().keep(this);
+    descriptors().promise(this, Descriptors.PER_LINK - 1);
     claim(peer);
     if (chosen.usesSocket()) {
       token = ByteBuffer.wrap(prove(JOIN_TOKEN));
@@ -130,12 +156,33 @@ final class Inbound extends Handshake {
     }
     bootstrap.admit(this);
     deadline.cancel();
+    descriptors().keep(this);
+    descriptors().promise(first, 0);
     first.joined = detach();
     first.linkIfComplete();
   }
 
+  private boolean awaitsJoin() {
+    return token != null && bootstrap.expectsJoin(token);
+  }
+
+  /** It was a stranger until its token came, and may have had to make way. The dialer tries again. */
+  private void endIfJoinIsLost() {
+    if (awaitsJoin() && bootstrap.rejectedConnections() != rejectedBefore) {
+      end("its second connection was dropped");
+    }
+  }
+
+  private Descriptors descriptors() {
+    return side().loop().descriptors();
+  }
+
   private void linkIfComplete() {
     if (dialerName == null || (requireNonNull(carrier).usesSocket() && joined == null)) {
+      return;
+    }
+    if (!descriptors().fits(0)) { // The links before it have taken more than they were promised.
+      bootstrap.turnAway(this);
       return;
     }
     SocketChannel socket = joined;
@@ -143,6 +190,7 @@ final class Inbound extends Handshake {
     try {
       byte[] name = openLink(requireNonNull(carrier), false, socket);
       connectLink(dialerName);
+      descriptors().settle(this);
       if (remote().onTrial()) {
         channel().send(ControlChannel.Type.NAME, name);
         awaitTrial();
@@ -201,6 +249,8 @@ final class Inbound extends Handshake {
   @Override
   void onEnd() {
     deadline.cancel();
+    descriptors().dropped(this);
+    descriptors().settle(this);
     bootstrap.forget(this, token);
     Closing.quietly(joined);
   }

@@ -46,7 +46,9 @@ public final class Listener implements AutoCloseable {
               + HostAndPort.fromParts(InetAddresses.toAddrString(host), port)
               + ": "
               + Closing.describe(e)
-              + ". Choose a free port (0 takes any) and an address of this machine.",
+              + (socket == null && e instanceof IOException
+                  ? ". Raise the limit on open files (ulimit -n), or close other endpoints."
+                  : ". Choose a free port (0 takes any) and an address of this machine."),
           e);
     } finally {
       Closing.quietly(socket);

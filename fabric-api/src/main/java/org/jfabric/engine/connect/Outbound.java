@@ -6,6 +6,7 @@ import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SocketChannel;
 import org.jfabric.api.Status;
 import org.jfabric.engine.wire.Frame;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The dialer's side of one handshake. */
 final class Outbound extends Handshake {
+
+  /** The most that it opens: two sockets, and a file of the provider's. */
+  static final int DESCRIPTORS = 3;
 
   private final Dial dial;
   private final InetSocketAddress target;
@@ -28,7 +32,9 @@ final class Outbound extends Handshake {
 
   void begin() {
     try {
+      side().loop().descriptors().promise(this, DESCRIPTORS);
       use(ControlChannel.connect(side().loop(), target, this));
+      side().loop().descriptors().opened(this);
       expect(ControlChannel.Type.CHALLENGE);
       channel()
           .send(
@@ -36,7 +42,7 @@ final class Outbound extends Handshake {
               Ints.toByteArray(MAGIC),
               Ints.toByteArray(Frame.WIRE_VERSION),
               nonce);
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException | Error e) {
       onBroken(e);
     }
   }
@@ -178,6 +184,7 @@ final class Outbound extends Handshake {
       dial.fail(Status.UNREACHABLE, Closing.describe(e));
       return;
     }
+    side().loop().descriptors().settle(this);
     dial.succeed();
     channel().send(ControlChannel.Type.READY);
     startLink();
@@ -187,6 +194,10 @@ final class Outbound extends Handshake {
   public void onBroken(Throwable cause) {
     if (isAttached()) {
       end(Closing.describe(cause));
+    } else if (cause instanceof OutOfMemoryError) {
+      retry("this process is out of memory (" + cause.getMessage() + ")");
+    } else if (cause instanceof Error || cause instanceof ClosedSelectorException) {
+      dial.fail(Status.UNREACHABLE, "this side failed with " + cause + ". Open another domain");
     } else if (cause instanceof ProtocolException || !(cause instanceof IOException)) {
       dial.fail(
           Status.REJECTED,
@@ -198,12 +209,15 @@ final class Outbound extends Handshake {
   }
 
   private void retry(String why) {
-    end(why);
-    dial.retry(why, false);
+    if (!hasEnded()) {
+      end(why);
+      dial.retry(why, false);
+    }
   }
 
   @Override
   void onEnd() {
+    side().loop().descriptors().settle(this);
     if (second != null) {
       second.close();
     }

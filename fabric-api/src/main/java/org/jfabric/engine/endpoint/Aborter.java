@@ -9,6 +9,7 @@ import java.util.List;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.link.GuardedLink;
 import org.jfabric.engine.message.RendezvousReceiver;
 import org.jfabric.engine.message.WaitingReceives;
@@ -89,6 +90,7 @@ final class Aborter {
   }
 
   boolean cancel(long context) {
+    Heap.require(timeoutNanos);
     lock.lock();
     try {
       waiting.indexRecent();
@@ -111,6 +113,7 @@ final class Aborter {
   }
 
   boolean abort(long context) {
+    Heap.require(timeoutNanos);
     lock.lock();
     try {
       waiting.indexRecent();
@@ -143,12 +146,16 @@ final class Aborter {
       }
     }
     long deadline = System.nanoTime() + timeoutNanos;
+    boolean lacksHeap = false;
     for (Target target : targets) {
       if (shouldFinish(target)) {
         waitWhileItComes(target);
         deadline = System.nanoTime() + timeoutNanos;
       }
-      awaitEnd(target, deadline);
+      lacksHeap |= !awaitEnd(target, deadline);
+    }
+    if (lacksHeap) {
+      throw Heap.full();
     }
   }
 
@@ -167,19 +174,28 @@ final class Aborter {
     }
   }
 
-  private void awaitEnd(Target target, long deviceDeadline) {
+  /**
+   * Returns false if it gave up for lack of heap. The operation then goes on, since dropping the
+   * link would lose messages whose sends have succeeded.
+   */
+  private boolean awaitEnd(Target target, long deviceDeadline) {
     long deadline = deviceDeadline;
+    long heapDeadline = System.nanoTime() + timeoutNanos;
     while (!target.hasEnded()) {
       long left = deadline - System.nanoTime();
       // Even if this thread has stalled past the deadline, it looks once more.
       waits.awaitUninterruptibly(target, Math.max(1, Math.min(left, LOOK_AGAIN_NANOS)));
-      if (!tryAbort(target)) {
+      if (Heap.isShort() || !tryAbort(target)) {
         waits.awaitUninterruptibly(target, WAIT_FOR_HEAP_NANOS);
+        if (System.nanoTime() - heapDeadline >= 0) {
+          break;
+        }
         deadline = System.nanoTime() + timeoutNanos;
       } else if (left <= 0 && !target.hasEnded()) {
         dropLink(target.peer);
       }
     }
+    return target.hasEnded();
   }
 
   /**

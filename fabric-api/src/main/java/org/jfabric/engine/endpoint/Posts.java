@@ -72,7 +72,7 @@ final class Posts {
       long context) {
     boolean injects = Frame.has(flags, Op.INJECT);
     int frameFlags = flags & ~Op.INJECT;
-    if ((injects || !outcomes.sendsAreFull())
+    if ((injects || outcomes.makeRoomForSend())
         && (to.bundle().tryAdd(memory, offset, length, frameFlags, tag, data)
             || trySend(to, memory, offset, length, frameFlags, tag, data))) {
       if (injects) {

@@ -1,8 +1,8 @@
 package org.jfabric.engine.link;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.jfabric.api.Status;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.flow.ReceiveCredits;
 import org.jfabric.engine.wire.AnswerFrame;
 import org.jfabric.engine.wire.Frame;
@@ -93,7 +93,7 @@ public final class Notices {
 
   private void add(long header, long handle, long value) {
     if (size == words.length) {
-      long[] more = Arrays.copyOf(words, 2 * size);
+      long[] more = Heap.resize(words, 2 * size);
       System.arraycopy(words, 0, more, size, head);
       words = more;
     }

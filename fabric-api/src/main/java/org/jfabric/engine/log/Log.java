@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The log, for threads that must go on even when it fails, as it does with no descriptor left. */
 public final class Log {
-  private static final Logger LOG = System.getLogger("org.jfabric");
+  /** Held here, since one that nobody holds loses its handlers. */
+  private static volatile @Nullable Logger logger;
 
   private Log() {}
 
@@ -16,8 +17,13 @@ public final class Log {
 
   public static void write(Level level, String message, @Nullable Throwable cause) {
     try {
-      LOG.log(level, message, cause);
-    } catch (RuntimeException | Error e) {
+      Logger found = logger;
+      if (found == null) { // Not in the initializer, whose failure would be for ever.
+        found = System.getLogger("org.jfabric");
+        logger = found;
+      }
+      found.log(level, message, cause);
+    } catch (Throwable e) {
       print(message, cause);
     }
   }
@@ -25,7 +31,7 @@ public final class Log {
   private static void print(String message, @Nullable Throwable cause) {
     try {
       System.err.println("jfabric: " + message + (cause == null ? "" : " " + cause));
-    } catch (RuntimeException | Error e) { // With no heap left, nothing can be said.
+    } catch (Throwable e) { // With no heap left, nothing can be said.
     }
   }
 }

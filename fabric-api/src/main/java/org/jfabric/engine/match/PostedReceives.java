@@ -2,6 +2,7 @@ package org.jfabric.engine.match;
 
 import java.util.Arrays;
 import org.jfabric.engine.collect.Chains;
+import org.jfabric.engine.collect.Heap;
 
 /**
  * Receives that wait for a message, by the caller's ids. Each is hashed by the bits of its tag that
@@ -39,11 +40,11 @@ public final class PostedReceives {
   public void add(int id, long key, long tag, long ignoreMask) {
     int at = id * WORDS;
     if (at >= entries.length) {
-      entries = Arrays.copyOf(entries, 2 * at);
+      entries = Heap.resize(entries, 2 * at);
     }
     int index = indexOf(key, ignoreMask);
     if (index == patterns.length) {
-      Pattern[] more = Arrays.copyOf(patterns, 2 * index + 1);
+      Pattern[] more = Heap.resize(patterns, 2 * index + 1);
       Arrays.setAll(more, i -> i < index ? patterns[i] : new Pattern());
       patterns = more;
     }

@@ -1,11 +1,11 @@
 package org.jfabric.engine.match;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jfabric.engine.collect.Chains;
+import org.jfabric.engine.collect.Heap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +53,7 @@ public final class UnexpectedMessages {
   public void add(int id, long key, long tag) {
     int at = id * WORDS;
     if (at >= entries.length) {
-      entries = Arrays.copyOf(entries, 2 * at);
+      entries = Heap.resize(entries, 2 * at);
     }
     entries[at + KEY] = key;
     entries[at + TAG] = tag;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jfabric.engine.collect.Chains;
 import org.jfabric.engine.collect.Handles;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.collect.IntStack;
 import org.jfabric.engine.flow.UnexpectedBudget;
 import org.jfabric.engine.match.UnexpectedMessages;
@@ -32,6 +33,7 @@ public final class MessageStore {
   private final List<Message> all = new ArrayList<>();
   private final IntStack free = new IntStack();
   private final Tally totals = new Tally();
+  private final Runnable grow = this::grow;
   private long claims;
 
   public MessageStore(UnexpectedBudget budget) {
@@ -41,9 +43,7 @@ public final class MessageStore {
   /** Adds a message that no receive can find yet. */
   Message add(MessagePeer sender, int state, int flags, long tag, long data, long length) {
     if (free.isEmpty()) {
-      free.reserve(all.size() + 1);
-      all.add(new Message(all.size()));
-      free.push(all.size() - 1);
+      Heap.insist(grow);
     }
     Message message = all.get(free.pop());
     message.start(sender, state, flags, tag, data, length);
@@ -55,6 +55,12 @@ public final class MessageStore {
     bySender.append(message.id(), Chains.hash(sender.number(), 0));
     sender.account().hold(message.eagerBytes());
     return message;
+  }
+
+  private void grow() {
+    free.reserve(all.size() + 1);
+    all.add(new Message(all.size()));
+    free.push(all.size() - 1);
   }
 
   Message addOffer(

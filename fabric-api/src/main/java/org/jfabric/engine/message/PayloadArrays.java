@@ -1,11 +1,7 @@
 package org.jfabric.engine.message;
 
 import com.google.common.math.IntMath;
-import java.math.RoundingMode;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
-import java.util.stream.Stream;
+import org.jfabric.engine.collect.Heap;
 
 /** Arrays for the payloads of unexpected messages, reused by size. */
 final class PayloadArrays {
@@ -18,17 +14,24 @@ final class PayloadArrays {
   private static final int ARRAY_HEADER_BYTES = 16;
   private static final long MOST_SPARE_BYTES = 8 << 20;
 
-  private final List<Deque<byte[]>> spare =
-      Stream.<Deque<byte[]>>generate(() -> new ArrayDeque<>(0)).limit(Integer.SIZE).toList();
+  /** A stack for each size. */
+  private final byte[][][] spare = new byte[Integer.SIZE][0][];
+
+  private final int[] spareCounts = new int[Integer.SIZE];
   private long spareBytes;
 
   /** Gives a message an array that holds its payload, unless it has one. */
   void equip(Message message) {
     if (message.payload().length < message.length()) {
       int size = sizeFor((int) message.length());
-      byte[] reused = ofSize(size).poll();
-      spareBytes -= reused == null ? 0 : size;
-      message.setPayload(reused == null ? new byte[size] : reused);
+      int kind = kindOf(size);
+      if (spareCounts[kind] == 0) {
+        message.setPayload(Heap.resize(Message.NO_PAYLOAD, size));
+      } else {
+        message.setPayload(spare[kind][--spareCounts[kind]]);
+        spare[kind][spareCounts[kind]] = Message.NO_PAYLOAD;
+        spareBytes -= size;
+      }
     }
   }
 
@@ -37,8 +40,12 @@ final class PayloadArrays {
     if (array.length > OWN_BYTES) {
       message.setPayload(Message.NO_PAYLOAD);
       if (spareBytes + array.length <= MOST_SPARE_BYTES && array.length == sizeFor(array.length)) {
+        int kind = kindOf(array.length);
+        if (spareCounts[kind] == spare[kind].length) {
+          spare[kind] = Heap.resize(spare[kind], 2 * spareCounts[kind] + 1);
+        }
+        spare[kind][spareCounts[kind]++] = array;
         spareBytes += array.length;
-        ofSize(array.length).push(array);
       }
     }
   }
@@ -50,7 +57,7 @@ final class PayloadArrays {
         : IntMath.ceilingPowerOfTwo(bytes + ARRAY_HEADER_BYTES) - ARRAY_HEADER_BYTES;
   }
 
-  private Deque<byte[]> ofSize(int size) {
-    return spare.get(IntMath.log2(size, RoundingMode.CEILING));
+  private static int kindOf(int size) {
+    return Integer.SIZE - Integer.numberOfLeadingZeros(size - 1);
   }
 }

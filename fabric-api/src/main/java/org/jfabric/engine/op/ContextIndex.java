@@ -25,7 +25,7 @@ final class ContextIndex {
   private final OpPool pool;
   private final Chains table = Chains.table();
   private final IntStack noted = new IntStack();
-  private final List<Op> live = new ArrayList<>();
+  private final ArrayList<Op> live = new ArrayList<>();
   private byte[] states = {};
 
   ContextIndex(OpPool pool) {
@@ -85,7 +85,9 @@ final class ContextIndex {
     if (noted.isEmpty()) {
       return;
     }
+    // An operation that has left the noted ones must reach the table, or no abort would find it.
     live.clear();
+    live.ensureCapacity(noted.size());
     while (!noted.isEmpty()) {
       Op op = pool.get(noted.pop());
       states[op.id()] = 0;

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jfabric.api.OperationKind;
 import org.jfabric.engine.collect.Handles;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.collect.IntStack;
 import org.jfabric.engine.wire.Protocol;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ public final class OpPool {
 
   private final IntStack free = new IntStack();
   private final ContextIndex contexts = new ContextIndex(this);
+  private final Runnable grow = this::grow;
   private Op[] all = {};
   private int[] links = {};
   private long posts;
@@ -26,7 +28,7 @@ public final class OpPool {
   /** Returns a blank operation, which the caller gives its first stage or recycles. */
   public Op start(OperationKind kind, @Nullable OpPeer peer, long context, int flags) {
     if (free.isEmpty()) {
-      grow();
+      Heap.insist(grow);
     }
     Op op = all[free.pop()];
     op.start(kind, peer, context, flags);

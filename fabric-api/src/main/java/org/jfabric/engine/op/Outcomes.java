@@ -37,6 +37,15 @@ public final class Outcomes {
     return sends.unreadSends() >= unreadLimit;
   }
 
+  /** Returns whether a send may complete at once. If so, reporting that cannot fail. */
+  public boolean makeRoomForSend() {
+    if (sendsAreFull()) {
+      return false;
+    }
+    sends.makeRoom(1);
+    return true;
+  }
+
   public boolean receivesAreFull() {
     return receives.unreadReceives() >= unreadLimit;
   }

@@ -108,7 +108,8 @@ public final class Dialer {
     public void onFailure(Status status, String message) {
       mailbox.run(
           () -> {
-            if (peer.isDialing()) {
+            // One that is gone may have been left half ended by an attempt that threw.
+            if (peer.isDialing() || peer.state() == RemotePeer.State.GONE) {
               teardown.end(peer, status, message);
             }
           });

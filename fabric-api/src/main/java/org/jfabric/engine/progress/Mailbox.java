@@ -6,11 +6,11 @@ import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jfabric.engine.collect.Heap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,7 @@ public final class Mailbox {
     public void run() {
       try {
         task.run();
-      } catch (RuntimeException | Error e) {
+      } catch (Throwable e) {
         failure = e;
       }
       done = true;
@@ -47,7 +47,12 @@ public final class Mailbox {
   }
 
   private final DomainLock lock;
-  private final Queue<Runnable> notes = new ArrayDeque<>();
+  
+  /** A ring. An {@code ArrayDeque} loses all that it holds if the heap runs out while it grows. */
+  private @Nullable Runnable[] notes = new Runnable[16];
+
+  private int head;
+  private int size;
   private volatile boolean flagIsUp;
 
   Mailbox(DomainLock lock) {
@@ -75,6 +80,7 @@ public final class Mailbox {
     }
     if (errand.failure != null) {
       Throwables.throwIfUnchecked(errand.failure);
+      throw new IllegalStateException(errand.failure);
     }
   }
 
@@ -104,7 +110,12 @@ public final class Mailbox {
 
   /** Leaves a note that never throws, for the next poll. */
   synchronized void leave(Runnable note) {
-    notes.add(note);
+    if (size == notes.length) {
+      notes = Heap.resize(notes, 2 * size);
+      System.arraycopy(notes, 0, notes, size, head);
+      Arrays.fill(notes, 0, head, null);
+    }
+    notes[(head + size++) % notes.length] = note;
     flagIsUp = true;
   }
 
@@ -126,10 +137,14 @@ public final class Mailbox {
 
   private synchronized int lowerFlag() {
     flagIsUp = false;
-    return notes.size();
+    return size;
   }
 
   private synchronized Runnable next() {
-    return notes.remove();
+    Runnable note = requireNonNull(notes[head]);
+    notes[head] = null;
+    head = (head + 1) % notes.length;
+    size--;
+    return note;
   }
 }

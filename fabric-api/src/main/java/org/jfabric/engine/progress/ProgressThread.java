@@ -1,11 +1,11 @@
 package org.jfabric.engine.progress;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jfabric.engine.log.Log;
+import org.jfabric.spi.ServiceThread;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,21 +14,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProgressThread {
   private static final long TICK_NANOS = 1_000_000;
-  private static final long TICK_AFTER_FAILURE_NANOS = 200_000_000;
+  
 
   private final DomainLock lock;
   private final Reactor reactor;
   private final Waits waits;
-  private final Consumer<Throwable> failLinks;
+  
   private final SpinBudget spin = new SpinBudget();
   private @Nullable Thread thread;
   private int users;
   private volatile boolean stopped;
-  private long tickNanos = TICK_NANOS;
+  private long seenPolls = -1;
 
   public ProgressThread(
       DomainLock lock, Reactor reactor, Waits waits, Consumer<Throwable> failLinks) {
-    this.failLinks = failLinks;
+    reactor.onFailure(failLinks);
     this.lock = lock;
     this.reactor = reactor;
     this.waits = waits;
@@ -37,10 +37,11 @@ public final class ProgressThread {
   /** Counts an endpoint that wants automatic progress. */
   public void addUser() {
     if (thread == null) {
-      Thread started = new Thread(this::run, "jfabric-progress");
-      started.setDaemon(true);
-      started.start();
-      thread = started;
+      thread =
+          ServiceThread.start(
+              "jfabric-progress",
+              this::turn,
+              cause -> Log.write(Level.ERROR, "The progress thread failed, and goes on.", cause));
     }
     users++;
     LockSupport.unpark(thread);
@@ -64,20 +65,20 @@ public final class ProgressThread {
     }
   }
 
-  private void run() {
-    long seen = -1;
-    while (!stopped) {
-      Thread.interrupted(); // A stray interrupt would turn every sleep into a spin.
-      long polls = waits.applicationPolls();
-      // A thread that holds the lock for long is moving data, and waiting for it would take a core.
-      if (polls != seen || !lock.tryLock()) {
-        seen = polls;
-        LockSupport.parkNanos(this, tickNanos);
-      } else if (!takeOver(seen)) {
-        // Nothing may park between the look at stopped and here: it would use up stop()'s unpark.
-        LockSupport.park(this);
-      }
+  private boolean turn() {
+    if (stopped) {
+      return false;
     }
+    long polls = waits.applicationPolls();
+    // A thread that holds the lock for long is moving data, and waiting for it would take a core.
+    if (polls != seenPolls || !lock.tryLock()) {
+      seenPolls = polls;
+      LockSupport.parkNanos(this, TICK_NANOS);
+    } else if (!takeOver(polls)) {
+      // Nothing may park between the look at stopped and here: it would use up stop()'s unpark.
+      LockSupport.park(this);
+    }
+    return true;
   }
 
   /**
@@ -94,32 +95,16 @@ public final class ProgressThread {
         return false;
       }
       serve(seen);
-      tickNanos = TICK_NANOS;
-    } catch (RuntimeException | Error e) {
-      onFailure(e);
-    } finally {
-      if (waits.isAnyoneWaiting()) {
-        waits.handOver();
+      } finally {
+      try {
+        if (waits.isAnyoneWaiting()) {
+          waits.handOver();
+        }
+      } finally {
+        lock.unlock();
       }
-      lock.unlock();
     }
     return true;
-  }
-
-  /**
-   * It is not known which link was being served, so all fail. The thread goes on, for later ones.
-   */
-  private void onFailure(Throwable cause) {
-    if (tickNanos == TICK_NANOS) {
-      Log.write(Level.ERROR, "Automatic progress failed, and with it the domain's links.", cause);
-    }
-    tickNanos = TICK_AFTER_FAILURE_NANOS;
-    try {
-      failLinks.accept(new IOException("the progress thread failed with " + cause, cause));
-      waits.poll();
-    } catch (RuntimeException | Error again) {
-      Log.write(Level.DEBUG, "The links could not be ended yet.", again);
-    }
   }
 
   private void serve(long seen) {

@@ -2,7 +2,7 @@ package org.jfabric.engine.progress;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -10,12 +10,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.jfabric.engine.collect.Heap;
+import org.jfabric.engine.log.Log;
 
 /**
  * Polls a domain's links and sleeps on them. Called under the lock, except where noted.
  *
  * <p>Hot links are polled directly, which costs no selector call and no garbage. When there are
  * many, the quiet ones go cold: they stay armed, and the selector tells when to poll them again.
+ *
+ * <p>No poll or sleep throws, so no thread that moves data, the application's included, pays for
+ * another's failure. While the {@link Heap} is short, they do nothing and nap.
  */
 public final class Reactor {
   private static final int ALWAYS_HOT = 4;
@@ -32,6 +37,8 @@ public final class Reactor {
   private final List<Source> ready = new ArrayList<>();
   private final Consumer<SelectionKey> noteReady = this::noteReady;
   private final Mailbox mailbox;
+  private Consumer<Throwable> failLinks = cause -> {};
+  private boolean hasFailed;
   private int coldCount;
   private long tendings;
   private long checkedColdAt;
@@ -55,6 +62,11 @@ public final class Reactor {
   /** Needs no lock. */
   public Mailbox mailbox() {
     return mailbox;
+  }
+
+  /** Says how to fail every link, for a failure that is no one link's. */
+  void onFailure(Consumer<Throwable> failEveryLink) {
+    failLinks = failEveryLink;
   }
 
   public void addTransport(Source transport) {
@@ -127,6 +139,17 @@ public final class Reactor {
   public boolean poll() {
     polls++;
     moved = false;
+    try {
+      if (!Heap.isShort()) {
+        pollAll();
+      }
+    } catch (Throwable e) {
+      recover(e);
+    }
+    return moved;
+  }
+
+  private void pollAll() {
     if (mailbox.isFlagUp()) {
       mailbox.deliver();
     }
@@ -155,7 +178,21 @@ public final class Reactor {
     } else if (moved && busyPolls < BUSY_POLLS && ++busyPolls == BUSY_POLLS) {
       disarmLinks();
     }
-    return moved;
+  }
+
+  /** What lacked only heap is tried again. Otherwise no link can be trusted, so all fail. */
+  private void recover(Throwable cause) {
+    try {
+      if (!(cause instanceof OutOfMemoryError)) {
+        failLinks.accept(new IOException("polling the domain failed with " + cause, cause));
+        if (!hasFailed) {
+          hasFailed = true;
+          Log.write(Level.ERROR, "Polling failed, and with it the domain's links.", cause);
+        }
+      }
+    } catch (OutOfMemoryError e) {
+      // The cause comes again, if it lasts.
+    }
   }
 
   /** Moves one link's data, for a note that must not wait for somebody to poll. */
@@ -188,7 +225,9 @@ public final class Reactor {
   void pushOut() {
     polls++;
     if (!backlog.isEmpty()) {
-      serviceBacklog();
+      if (!Heap.isShort()) {
+        serviceBacklog();
+      }
       nudge();
     }
   }
@@ -204,13 +243,23 @@ public final class Reactor {
     int kept = 0;
     for (int i = 0; i < backlog.size(); i++) {
       Source link = backlog.get(i);
-      if (link.service()) {
+      if (service(link)) {
         link.setScheduled(false);
       } else {
         backlog.set(kept++, link);
       }
     }
     backlog.truncate(kept);
+  }
+
+  /** A link throws only while it ends. It stays scheduled, and the others have their turn. */
+  private boolean service(Source link) {
+    try {
+      return link.service();
+    } catch (Throwable e) {
+      recover(e);
+      return false;
+    }
   }
 
   private void tendColdLinks() {
@@ -241,8 +290,8 @@ public final class Reactor {
   private void selectNow() {
     try {
       selector.selectNow(noteReady);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (Throwable e) {
+      recover(e);
     }
     heatReadyLinks();
   }
@@ -267,6 +316,23 @@ public final class Reactor {
    * at a time. Returns at once if there is work already.
    */
   void sleep(long millis) {
+    try {
+      if (!Heap.isShort()) {
+        select(millis);
+        return;
+      }
+    } catch (Throwable e) {
+      recover(e);
+    }
+    lock.unlock();
+    try {
+      LockSupport.parkNanos(this, Heap.LOOK_AGAIN_NANOS);
+    } finally {
+      lock.lock();
+    }
+  }
+
+  private void select(long millis) throws IOException {
     busyPolls = 0;
     if (mailbox.isFlagUp() || anyHasWork(transports) || anyHasWork(hot)) {
       return;
@@ -279,8 +345,6 @@ public final class Reactor {
     lock.unlock();
     try {
       selector.select(noteReady, millis);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     } finally {
       lock.lock();
       sleeping = false;

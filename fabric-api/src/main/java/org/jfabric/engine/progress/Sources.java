@@ -1,6 +1,7 @@
 package org.jfabric.engine.progress;
 
 import java.util.Arrays;
+import org.jfabric.engine.collect.Heap;
 
 /** A list of sources that a poll walks with no cast and few loads. */
 final class Sources {
@@ -22,7 +23,7 @@ final class Sources {
   /** A slot past the size keeps its source, so that adding it again costs no write barrier. */
   void add(Source source) {
     if (size == all.length) {
-      all = Arrays.copyOf(all, 2 * size);
+      all = Heap.resize(all, 2 * size);
     }
     set(size++, source);
   }

@@ -19,7 +19,7 @@ public final class Waits {
   private final Reactor reactor;
   private final SpinBudget spin = new SpinBudget();
   private final List<Thread> parked = new ArrayList<>();
-  private final List<Waitable> parkedOn = new ArrayList<>();
+  private final ArrayList<Waitable> parkedOn = new ArrayList<>();
   private @Nullable Waitable selectingFor;
   private @Nullable Thread standby;
   private int waiting;
@@ -128,6 +128,7 @@ public final class Waits {
     if (selectingFor == null) {
       reactor.nudge(); // The progress thread has the selector, and will hand it over.
     }
+    parkedOn.ensureCapacity(parked.size() + 1); // A full heap must not leave it in only one.
     parked.add(Thread.currentThread());
     parkedOn.add(target);
     lock.unlock();

@@ -4,8 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedList;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jfabric.api.Event;
@@ -20,7 +20,11 @@ public final class EngineEventQueue extends Waitable implements EventQueue {
   private final Waits waits;
   private final int capacity;
   private final Consumer<EngineEventQueue> onClosed;
-  private final Deque<Event> events = new ArrayDeque<>();
+  
+  /** An {@code ArrayDeque} loses all that it holds if the heap runs out while it grows. */
+  @SuppressWarnings("JdkObsolete")
+  private final Deque<Event> events = new LinkedList<>();
+  
   private volatile long dropped;
   private boolean closed;
   private boolean endSeen;

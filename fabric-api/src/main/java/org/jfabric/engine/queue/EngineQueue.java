@@ -10,6 +10,7 @@ import org.jfabric.api.Completions;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Waitable;
 import org.jfabric.engine.progress.Waits;
@@ -35,6 +36,8 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
    */
   private CompletionList<Peer> batch = new CompletionList<>(0);
 
+  private int roomWanted;
+  private final Runnable grow = () -> unread.makeRoom(roomWanted);
   private boolean batchIsLent;
   private boolean skippedInput;
   private int roomInBatch;
@@ -74,7 +77,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
           kind.ordinal(), status.ordinal(), message, context, source, tag, length, hasData, data);
     } else {
       roomInBatch = 0;
-      unread.makeRoom(1);
+      makeRoom(1);
       unread.add(
           kind.ordinal(), status.ordinal(), message, context, source, tag, length, hasData, data);
       if (kind.isReceive()) {
@@ -86,6 +89,14 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
     waits.wake(this);
   }
 
+  /** Makes sure that this many completions can be added without allocating. */
+  public void makeRoom(int count) {
+    if (!unread.hasRoom(count)) {
+      roomWanted = count;
+      Heap.insist(grow);
+    }
+  }
+
   /** Returns the list to which the caller must now add this many receives. */
   public CompletionList<Peer> reserveReceives(int count) {
     waits.wake(this);
@@ -93,7 +104,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       roomInBatch -= count;
       return batch;
     }
-    unread.makeRoom(count);
+    makeRoom(count);
     roomInBatch = 0;
     unreadReceives += count;
     return unread;
@@ -162,6 +173,11 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
         drain(into);
       }
       return into.size();
+    } catch (RuntimeException | Error e) {
+      if (into.size() == 0) {
+        throw e;
+      }
+      return into.size(); // They are nowhere else. A cause that lasts is the next read's.
     } finally {
       if (lent) {
         batchIsLent = false;
@@ -238,6 +254,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
 
   @Override
   public void close() {
+    Heap.require(Heap.CALL_PATIENCE_NANOS);
     lock.run(() -> closing = true);
     closeEndpoints.accept(this);
     lock.run(

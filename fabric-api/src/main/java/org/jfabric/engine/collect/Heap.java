@@ -1,0 +1,133 @@
+package org.jfabric.engine.collect;
+
+import java.lang.ref.SoftReference;
+import java.lang.reflect.Array;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Carries the engine through a heap that is full for a while. Any thread may call it.
+ *
+ * <p>Any code can fail then, since even its first use of a class or a string takes heap. So the
+ * engine starts no work while the heap {@linkplain #isShort is short}, and what peers send waits in
+ * the links. It knows by a cushion that is softly held: the JVM frees that before it throws an
+ * {@link OutOfMemoryError}. Work that is under way gets the cushion's room, and {@linkplain #insist
+ * waits} where it needs more.
+ */
+public final class Heap {
+  /** How often a thread that is held up should look again. */
+  public static final long LOOK_AGAIN_NANOS = 10_000_000;
+
+  /** How long a call waits for heap. It may hold the lock, or be the one who would free some. */
+  public static final long CALL_PATIENCE_NANOS = 5_000_000_000L;
+
+  /** After this, the engine does what it can without a cushion, rather than hang. */
+  private static final long PATIENCE_NANOS = 30_000_000_000L;
+
+  private static final long LEAST_PAUSE_NANOS = 50_000_000;
+  private static final int CUSHION_BYTES = 256 * 1024;
+
+  /** Made ahead, since there will be no room for it. */
+  private static final OutOfMemoryError FULL =
+      new OutOfMemoryError(
+          "The Java heap is full. Free some of it, or raise -Xmx, and make the call again.");
+
+  private static volatile SoftReference<byte[]> cushion = newCushion();
+  private static boolean lacksCushion;
+  private static long shortSince;
+  private static long nextAttempt;
+
+  static {
+    FULL.setStackTrace(new StackTraceElement[0]); // It would show whoever came first.
+    LockSupport.parkNanos(0); // Its first use takes heap.
+    resize(new int[0], 0); // And so does this one's.
+  }
+
+  private Heap() {}
+
+  /** Returns whether work should wait. It costs three loads while the heap has room. */
+  public static boolean isShort() {
+    return cushion.get() == null && staysShort();
+  }
+
+  /** Waits, without the lock, until the heap is not short, or else throws. */
+  public static void require(long timeoutNanos) {
+    for (long start = System.nanoTime(); isShort(); ) {
+      if (System.nanoTime() - start >= timeoutNanos) {
+        throw FULL;
+      }
+      pause(LOOK_AGAIN_NANOS);
+    }
+  }
+
+  /** Returns the error for a call that gives up for lack of heap. */
+  public static OutOfMemoryError full() {
+    return FULL;
+  }
+
+  /** Runs a step that allocates, and has no effect if it cannot, until there is heap for it. */
+  public static void insist(Runnable step) {
+    for (long start = System.nanoTime(); ; ) {
+      try {
+        step.run();
+        return;
+      } catch (OutOfMemoryError e) {
+        pauseOrThrow(start, e);
+      }
+    }
+  }
+
+  /** Returns a copy of an array with another length, and waits for heap as {@link #insist} does. */
+  @SuppressWarnings("unchecked") // The copy has the array's own type.
+  public static <A> A resize(A array, int length) {
+    for (long start = System.nanoTime(); ; ) {
+      try {
+        Object copy = Array.newInstance(array.getClass().getComponentType(), length);
+        System.arraycopy(array, 0, copy, 0, Math.min(length, Array.getLength(array)));
+        return (A) copy;
+      } catch (OutOfMemoryError e) {
+        pauseOrThrow(start, e);
+      }
+    }
+  }
+
+  private static void pauseOrThrow(long start, OutOfMemoryError failure) {
+    if (System.nanoTime() - start >= CALL_PATIENCE_NANOS) {
+      throw failure;
+    }
+    pause(LEAST_PAUSE_NANOS);
+  }
+
+  private static void pause(long nanos) {
+    boolean interrupted = Thread.interrupted();
+    LockSupport.parkNanos(nanos);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static synchronized boolean staysShort() {
+    long now = System.nanoTime();
+    if (cushion.get() != null) {
+      return false;
+    }
+    if (!lacksCushion || now - nextAttempt >= 0) {
+      if (!lacksCushion || now - nextAttempt >= PATIENCE_NANOS) {
+        shortSince = now; // After so long without a look, it may well be another shortage.
+      }
+      try {
+        cushion = newCushion();
+        lacksCushion = false;
+      } catch (OutOfMemoryError e) {
+        lacksCushion = true;
+        // Each attempt costs a full collection, which must leave the program time to run.
+        long end = System.nanoTime();
+        nextAttempt = end + Math.max(LEAST_PAUSE_NANOS, 2 * (end - now));
+      }
+    }
+    return lacksCushion && now - shortSince < PATIENCE_NANOS;
+  }
+
+  private static SoftReference<byte[]> newCushion() {
+    return new SoftReference<>(new byte[CUSHION_BYTES]);
+  }
+}

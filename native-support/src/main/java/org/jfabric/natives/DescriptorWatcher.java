@@ -78,7 +78,7 @@ public final class DescriptorWatcher implements AutoCloseable {
   private int pending;
 
   public DescriptorWatcher(String threadName) throws IOException {
-    
+
     epoll = check(LIBC.epoll_create1(CLOSE_ON_EXEC));
     stop = LIBC.eventfd(0, CLOSE_ON_EXEC);
     try {

@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Many peers, floods and strangers against an endpoint's limits. */
 final class LimitRules {
-  
 
   private LimitRules() {}
 
@@ -296,7 +295,9 @@ final class LimitRules {
         });
   }
 
-  private static Done tryToLink(Node node, EndpointOptions options, Hoarder hoarder, @Nullable Moment moment, int free) throws IOException {
+  private static Done tryToLink(
+      Node node, EndpointOptions options, Hoarder hoarder, @Nullable Moment moment, int free)
+      throws IOException {
     try (Endpoint client = node.domain.openEndpoint(node.queue, options);
         Endpoint server = node.domain.openEndpoint(node.queue, options);
         Closer closer = Closer.create()) {

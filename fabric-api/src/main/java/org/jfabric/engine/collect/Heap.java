@@ -1,5 +1,6 @@
 package org.jfabric.engine.collect;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.lang.ref.SoftReference;
 import java.lang.reflect.Array;
 import java.util.concurrent.locks.LockSupport;
@@ -24,7 +25,15 @@ public final class Heap {
   private static final long PATIENCE_NANOS = 30_000_000_000L;
 
   private static final long LEAST_PAUSE_NANOS = 50_000_000;
-  private static final int CUSHION_BYTES = 256 * 1024;
+
+  /** On a tight heap, a new cushion must last this long. Whoever filled it may not be done. */
+  private static final long PROBATION_NANOS = 200_000_000;
+
+  /** With its header, it is one of G1's smallest regions, and G1 has no use for less. */
+  private static final int CUSHION_BYTES = (1 << 20) - 64;
+
+  private static final long AMPLE_BYTES = 16L * CUSHION_BYTES;
+  private static final int MOST_CAUSES = 8;
 
   /** Made ahead, since there will be no room for it. */
   private static final OutOfMemoryError FULL =
@@ -32,14 +41,18 @@ public final class Heap {
           "The Java heap is full. Free some of it, or raise -Xmx, and make the call again.");
 
   private static volatile SoftReference<byte[]> cushion = newCushion();
+  private static SoftReference<byte[]> onProbation = new SoftReference<>(null);
   private static boolean lacksCushion;
   private static long shortSince;
   private static long nextAttempt;
+  private static long restoredAt = System.nanoTime();
 
   static {
     FULL.setStackTrace(new StackTraceElement[0]); // It would show whoever came first.
-    LockSupport.parkNanos(0); // Its first use takes heap.
-    resize(new int[0], 0); // And so does this one's.
+    // The first use of each takes heap.
+    pause(0);
+    resize(new int[0], 0);
+    freeBytes();
   }
 
   private Heap() {}
@@ -49,14 +62,39 @@ public final class Heap {
     return cushion.get() == null && staysShort();
   }
 
-  /** Waits, without the lock, until the heap is not short, or else throws. */
-  public static void require(long timeoutNanos) {
-    for (long start = System.nanoTime(); isShort(); ) {
+  /** Waits until the heap is not short, and returns whether that was in time. */
+  @CanIgnoreReturnValue
+  public static boolean await(long timeoutNanos) {
+    for (long start = System.nanoTime(); isShort(); pause(LOOK_AGAIN_NANOS)) {
       if (System.nanoTime() - start >= timeoutNanos) {
-        throw FULL;
+        return false;
       }
-      pause(LOOK_AGAIN_NANOS);
     }
+    return true;
+  }
+
+  /** As {@link #await}, but throws. For the start of a call that must not stop halfway. */
+  public static void require(long timeoutNanos) {
+    if (!await(timeoutNanos)) {
+      throw FULL;
+    }
+  }
+
+  /** Returns whether the heap may have been full since this {@link System#nanoTime}. */
+  public static synchronized boolean hasRunOutSince(long time) {
+    return cushion.get() == null || restoredAt - time > 0;
+  }
+
+  /** Returns whether a failure is for lack of memory. The JDK wraps some of those in others. */
+  public static boolean isLackOfMemory(Throwable failure) {
+    Throwable cause = failure;
+    for (int depth = 0; depth < MOST_CAUSES && cause != null; depth++) {
+      if (cause instanceof OutOfMemoryError) {
+        return true;
+      }
+      cause = cause instanceof LinkageError ? null : cause.getCause(); // That one is for ever.
+    }
+    return false;
   }
 
   /** Returns the error for a call that gives up for lack of heap. */
@@ -78,6 +116,7 @@ public final class Heap {
 
   /** Returns a copy of an array with another length, and waits for heap as {@link #insist} does. */
   @SuppressWarnings("unchecked") // The copy has the array's own type.
+  @CanIgnoreReturnValue
   public static <A> A resize(A array, int length) {
     for (long start = System.nanoTime(); ; ) {
       try {
@@ -110,21 +149,40 @@ public final class Heap {
     if (cushion.get() != null) {
       return false;
     }
-    if (!lacksCushion || now - nextAttempt >= 0) {
-      if (!lacksCushion || now - nextAttempt >= PATIENCE_NANOS) {
-        shortSince = now; // After so long without a look, it may well be another shortage.
-      }
-      try {
-        cushion = newCushion();
-        lacksCushion = false;
-      } catch (OutOfMemoryError e) {
-        lacksCushion = true;
-        // Each attempt costs a full collection, which must leave the program time to run.
-        long end = System.nanoTime();
-        nextAttempt = end + Math.max(LEAST_PAUSE_NANOS, 2 * (end - now));
-      }
+    if (!lacksCushion || now - nextAttempt >= PATIENCE_NANOS) {
+      shortSince = now; // After so long without a look, it may well be another shortage.
+      nextAttempt = now;
+      lacksCushion = true;
+    }
+    if (now - nextAttempt >= 0 && tryToRestore(now)) {
+      cushion = onProbation;
+      restoredAt = now;
+      lacksCushion = false;
     }
     return lacksCushion && now - shortSince < PATIENCE_NANOS;
+  }
+
+  /** The JVM also frees a cushion that has long been unused, and that must cost no time. */
+  private static boolean tryToRestore(long now) {
+    if (onProbation.get() != null) {
+      return true;
+    }
+    try {
+      onProbation = newCushion();
+      nextAttempt = System.nanoTime() + PROBATION_NANOS;
+      return freeBytes() >= AMPLE_BYTES;
+    } catch (OutOfMemoryError e) {
+      // Each attempt costs a full collection, which must leave the program time to run.
+      long end = System.nanoTime();
+      nextAttempt = end + Math.max(LEAST_PAUSE_NANOS, 2 * (end - now));
+      return false;
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private static long freeBytes() {
+    Runtime jvm = Runtime.getRuntime();
+    return jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory();
   }
 
   private static SoftReference<byte[]> newCushion() {

@@ -1,6 +1,5 @@
 package org.jfabric.engine.collect;
 
-
 /** A growing stack of ints. */
 public final class IntStack {
   private int[] values = new int[16];

@@ -20,13 +20,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jfabric.api.Address;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.log.Log;
 import org.jspecify.annotations.Nullable;
 
 /** One endpoint's control connections. Its public methods may be called from any thread. */
 public final class Bootstrap {
   private static final Duration ACCEPT_PAUSE = Duration.ofMillis(100);
-    private static final Duration WAIT_FOR_NEWCOMERS = Duration.ofMillis(1);
+  private static final Duration WAIT_FOR_NEWCOMERS = Duration.ofMillis(1);
   private static final long WARNING_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final Side side;
@@ -139,7 +140,7 @@ public final class Bootstrap {
   }
 
   /** Logs, but not so often that a stranger can flood the log. */
-  private void warn(String message) {
+  void warn(String message) {
     if (System.nanoTime() - warnedAt >= WARNING_PAUSE_NANOS) {
       warnedAt = System.nanoTime();
       Log.write(Level.WARNING, message);
@@ -169,6 +170,7 @@ public final class Bootstrap {
         pauseAccepting(WAIT_FOR_NEWCOMERS); // The next one waits in the kernel's queue.
       }
     } catch (IOException | RuntimeException | Error e) {
+      Heap.await(Heap.CALL_PATIENCE_NANOS);
       pauseAccepting(ACCEPT_PAUSE); // The listener stays ready, and this thread would spin.
       warn("A connection cannot be accepted for now: " + Closing.describe(e) + ".");
     }

@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import org.jfabric.api.FabricException;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.log.Log;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,8 @@ public final class Closing {
   public static void quietly(@Nullable AutoCloseable resource) {
     try {
       if (resource != null) {
+        // A channel whose close throws counts as closed, and stays open for ever.
+        Heap.await(Heap.CALL_PATIENCE_NANOS);
         resource.close();
       }
     } catch (Throwable e) {

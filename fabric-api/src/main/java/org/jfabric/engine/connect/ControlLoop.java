@@ -73,8 +73,8 @@ public final class ControlLoop {
   }
 
   /**
-   * Runs a task on the control thread. Any thread may call it. A close may be waiting for a task, so
-   * one that throws is run again.
+   * Runs a task on the control thread. Any thread may call it. A close may be waiting for a task,
+   * so one that throws is run again.
    */
   public void execute(Runnable task) {
     tasks.add(new Timer(0, task));
@@ -183,7 +183,7 @@ public final class ControlLoop {
         task.run();
       }
     } catch (Throwable e) {
-      boolean lacksMemory = e instanceof OutOfMemoryError;
+      boolean lacksMemory = Heap.isLackOfMemory(e);
       if (lacksMemory || ++timer.failures < MOST_ATTEMPTS) {
         timer.dueNanos = System.nanoTime() + PAUSE_AFTER_FAILURE_NANOS;
         timers.add(timer);
@@ -194,7 +194,6 @@ public final class ControlLoop {
     }
   }
 
-  
   private void handle(SelectionKey key) {
     if (key.isValid() && !mustWaitForHeap()) {
       try {

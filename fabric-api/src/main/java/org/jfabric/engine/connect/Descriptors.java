@@ -27,8 +27,8 @@ import org.jfabric.engine.log.Log;
  * Shares out the process's file descriptors among a domain's handshakes. For the control thread.
  *
  * <p>A link takes several, one after another, so handshakes that just took them as they came would
- * each get the first and none the last. Instead a handshake is promised what it needs, or
- * does not begin. Some are always left to the rest of the program: the JDK opens files to load a class, to
+ * each get the first and none the last. Instead a handshake is promised what it needs, or does not
+ * begin. Some are always left to the rest of the program: the JDK opens files to load a class, to
  * log and to make a key, and does not recover if that fails once.
  */
 final class Descriptors {

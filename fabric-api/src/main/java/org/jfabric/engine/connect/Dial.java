@@ -77,7 +77,7 @@ public final class Dial {
       attempt = new Outbound(side, this, targets.get(attempts++ % targets.size()));
       attempt.begin();
     } else if (descriptors.mayFitLater(Outbound.DESCRIPTORS)) {
-      
+
       lacksDescriptors = true;
       side.loop().schedule(Duration.ofMillis(LONGEST_PAUSE_MILLIS), this::attempt);
     } else {
@@ -133,7 +133,8 @@ public final class Dial {
   void fail(Status status, String why) {
     if (!over) {
       // As a task, since that is run again if it throws.
-      side.loop().execute(() -> caller.onFailure(status, "No link to " + address + ": " + why + "."));
+      side.loop()
+          .execute(() -> caller.onFailure(status, "No link to " + address + ": " + why + "."));
       stop();
     }
   }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
@@ -166,7 +167,9 @@ final class Inbound extends Handshake implements Descriptors.Newcomer {
     return token != null && bootstrap.expectsJoin(token);
   }
 
-  /** It was a stranger until its token came, and may have had to make way. The dialer tries again. */
+  /**
+   * It was a stranger until its token came, and may have had to make way. The dialer tries again.
+   */
   private void endIfJoinIsLost() {
     if (awaitsJoin() && bootstrap.rejectedConnections() != rejectedBefore) {
       end("its second connection was dropped");
@@ -198,7 +201,7 @@ final class Inbound extends Handshake implements Descriptors.Newcomer {
         attachAndSend(ControlChannel.Type.NAME, name);
       }
     } catch (IOException e) {
-      refuse(Closing.describe(e));
+      onSetUpFailed(e);
     }
   }
 
@@ -237,13 +240,25 @@ final class Inbound extends Handshake implements Descriptors.Newcomer {
       expect(ControlChannel.Type.READY);
       channel().send(type, parts);
     } catch (IOException e) {
-      refuse(Closing.describe(e));
+      onSetUpFailed(e);
+    }
+  }
+
+  /** A refusal is final, and a full heap is not. The dialer tries again if it hears nothing. */
+  private void onSetUpFailed(IOException cause) {
+    if (Heap.hasRunOutSince(acceptedAt)) {
+      onBroken(cause);
+    } else {
+      refuse(Closing.describe(cause));
     }
   }
 
   @Override
   public void onBroken(Throwable cause) {
     end(Closing.describe(cause));
+    if (cause instanceof Error) {
+      bootstrap.warn("A connection was dropped, because this side failed with " + cause + ".");
+    }
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SocketChannel;
 import org.jfabric.api.Status;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ final class Outbound extends Handshake {
   private final byte[] nonce = Secret.randomBytes(NONCE_BYTES);
   private @Nullable ControlChannel second;
   private boolean onTrial;
+  private final long begunAt = System.nanoTime();
 
   Outbound(Side side, Dial dial, InetSocketAddress target) {
     super(side);
@@ -169,7 +171,9 @@ final class Outbound extends Handshake {
     if (isAttached() || hasEnded()) {
       return;
     }
-    if (dial.choice().hasNext()) {
+    if (Heap.hasRunOutSince(begunAt)) {
+      retry(why); // The carrier may not be to blame.
+    } else if (dial.choice().hasNext()) {
       dial.choice().next(why);
       retry(why);
     } else {
@@ -181,7 +185,11 @@ final class Outbound extends Handshake {
     try {
       attachLink();
     } catch (IOException e) {
-      dial.fail(Status.UNREACHABLE, Closing.describe(e));
+      if (Heap.hasRunOutSince(begunAt)) {
+        retry(Closing.describe(e));
+      } else {
+        dial.fail(Status.UNREACHABLE, Closing.describe(e));
+      }
       return;
     }
     side().loop().descriptors().settle(this);
@@ -194,8 +202,8 @@ final class Outbound extends Handshake {
   public void onBroken(Throwable cause) {
     if (isAttached()) {
       end(Closing.describe(cause));
-    } else if (cause instanceof OutOfMemoryError) {
-      retry("this process is out of memory (" + cause.getMessage() + ")");
+    } else if (Heap.isLackOfMemory(cause)) {
+      retry("this process is out of memory (" + Closing.describe(cause) + ")");
     } else if (cause instanceof Error || cause instanceof ClosedSelectorException) {
       dial.fail(Status.UNREACHABLE, "this side failed with " + cause + ". Open another domain");
     } else if (cause instanceof ProtocolException || !(cause instanceof IOException)) {

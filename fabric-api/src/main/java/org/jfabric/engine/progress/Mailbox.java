@@ -47,7 +47,7 @@ public final class Mailbox {
   }
 
   private final DomainLock lock;
-  
+
   /** A ring. An {@code ArrayDeque} loses all that it holds if the heap runs out while it grows. */
   private @Nullable Runnable[] notes = new Runnable[16];
 

@@ -14,12 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProgressThread {
   private static final long TICK_NANOS = 1_000_000;
-  
 
   private final DomainLock lock;
   private final Reactor reactor;
   private final Waits waits;
-  
+
   private final SpinBudget spin = new SpinBudget();
   private @Nullable Thread thread;
   private int users;
@@ -95,7 +94,7 @@ public final class ProgressThread {
         return false;
       }
       serve(seen);
-      } finally {
+    } finally {
       try {
         if (waits.isAnyoneWaiting()) {
           waits.handOver();

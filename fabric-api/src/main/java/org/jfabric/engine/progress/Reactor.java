@@ -34,7 +34,7 @@ public final class Reactor {
   private final Sources transports = new Sources();
   private final Sources hot = new Sources();
   private final Sources backlog = new Sources();
-  private final List<Source> ready = new ArrayList<>();
+  private final List<Source> ready = new ArrayList<>(16);
   private final Consumer<SelectionKey> noteReady = this::noteReady;
   private final Mailbox mailbox;
   private Consumer<Throwable> failLinks = cause -> {};
@@ -183,14 +183,14 @@ public final class Reactor {
   /** What lacked only heap is tried again. Otherwise no link can be trusted, so all fail. */
   private void recover(Throwable cause) {
     try {
-      if (!(cause instanceof OutOfMemoryError)) {
+      if (!Heap.isLackOfMemory(cause)) {
         failLinks.accept(new IOException("polling the domain failed with " + cause, cause));
         if (!hasFailed) {
           hasFailed = true;
           Log.write(Level.ERROR, "Polling failed, and with it the domain's links.", cause);
         }
       }
-    } catch (OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       // The cause comes again, if it lasts.
     }
   }

@@ -18,8 +18,8 @@ public final class Waits {
   private final DomainLock lock;
   private final Reactor reactor;
   private final SpinBudget spin = new SpinBudget();
-  private final List<Thread> parked = new ArrayList<>();
-  private final ArrayList<Waitable> parkedOn = new ArrayList<>();
+  private final List<Thread> parked = new ArrayList<>(16);
+  private final ArrayList<Waitable> parkedOn = new ArrayList<>(16);
   private @Nullable Waitable selectingFor;
   private @Nullable Thread standby;
   private int waiting;

@@ -20,11 +20,11 @@ public final class EngineEventQueue extends Waitable implements EventQueue {
   private final Waits waits;
   private final int capacity;
   private final Consumer<EngineEventQueue> onClosed;
-  
+
   /** An {@code ArrayDeque} loses all that it holds if the heap runs out while it grows. */
   @SuppressWarnings("JdkObsolete")
   private final Deque<Event> events = new LinkedList<>();
-  
+
   private volatile long dropped;
   private boolean closed;
   private boolean endSeen;

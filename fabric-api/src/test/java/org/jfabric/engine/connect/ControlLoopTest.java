@@ -52,7 +52,9 @@ class ControlLoopTest {
     Pipe pipe = Pipe.open();
     try (Pipe.SourceChannel source = pipe.source()) {
       pipe.sink().close();
-      loop.watch(source.configureBlocking(false), SelectionKey.OP_READ, () -> {}).selector().close();
+      loop.watch(source.configureBlocking(false), SelectionKey.OP_READ, () -> {})
+          .selector()
+          .close();
     }
     CompletableFuture<Thread> runner = new CompletableFuture<>();
     loop.schedule(Duration.ofMillis(30), () -> runner.complete(Thread.currentThread()));

@@ -2,6 +2,9 @@ package org.jfabric;
 
 import static com.google.common.graph.Graphs.reachableNodes;
 import static com.google.common.graph.Graphs.transpose;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -84,6 +87,19 @@ class ArchitectureTest {
         .should()
         .onlyHaveDependentClassesThat()
         .resideInAnyPackage("org.jfabric.engine..", "org.jfabric")
+        .check(ALL);
+  }
+
+  /** Any other thread would hold the class loader of the plugin that happened to start it. */
+  @Test
+  void threadsComeFromOnePlace() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..cli", "..conformance..", "..async", "..callback")
+        .and()
+        .doNotHaveFullyQualifiedName("org.jfabric.spi.Threads")
+        .should()
+        .callConstructorWhere(target(owner(assignableTo(Thread.class))))
         .check(ALL);
   }
 

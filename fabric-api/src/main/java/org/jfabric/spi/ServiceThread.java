@@ -39,8 +39,7 @@ public final class ServiceThread {
   @CanIgnoreReturnValue
   public static Thread start(String name, Turn turn, Consumer<Throwable> report) {
     LockSupport.parkNanos(0); // Its first use takes heap, which may be gone when it is needed.
-    Thread thread = new Thread(new ServiceThread(turn, report)::run, name);
-    thread.setDaemon(true);
+    Thread thread = Threads.daemon(name, new ServiceThread(turn, report)::run);
     thread.start();
     return thread;
   }

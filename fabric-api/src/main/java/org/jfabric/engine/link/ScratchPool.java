@@ -7,6 +7,7 @@ import java.util.function.Supplier;
 import org.jfabric.engine.memory.Chunk;
 import org.jfabric.engine.progress.Mailbox;
 import org.jfabric.spi.BulkPath;
+import org.jfabric.spi.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,8 +125,7 @@ public final class ScratchPool {
       return;
     }
     try {
-      Thread thread = new Thread(this::restock, "jfabric-scratch");
-      thread.setDaemon(true);
+      Thread thread = Threads.daemon("jfabric-scratch", this::restock);
       thread.start();
       allocator = thread;
     } catch (OutOfMemoryError noThread) {

@@ -52,6 +52,7 @@ public final class Reactor {
   private boolean batching;
   private boolean sleeping;
   private boolean nudged;
+  private boolean removedInSleep;
 
   public Reactor(DomainLock lock) throws IOException {
     this.lock = lock;
@@ -95,6 +96,7 @@ public final class Reactor {
     link.moveTo(Source.Place.OUTSIDE, 0);
     // A registered channel keeps its descriptor until the next selection.
     if (sleeping) {
+      removedInSleep = true;
       nudge();
     } else if (selector.isOpen()) {
       selectNow();
@@ -350,6 +352,10 @@ public final class Reactor {
       sleeping = false;
     }
     heatReadyLinks();
+    if (removedInSleep) { // The selection may have been over by then, and this may be the last.
+      removedInSleep = false;
+      selectNow();
+    }
   }
 
   /** So that neither a poll during the sleep nor the next sleep visits them all. */

@@ -95,7 +95,7 @@ class ArchitectureTest {
   void threadsComeFromOnePlace() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("..cli", "..conformance..", "..async", "..callback")
+        .resideOutsideOfPackages("..cli", "..conformance..")
         .and()
         .doNotHaveFullyQualifiedName("org.jfabric.spi.Threads")
         .should()

@@ -18,7 +18,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jfabric.Fabric;
 import org.jfabric.api.Access;
@@ -35,7 +34,6 @@ import org.jfabric.api.Operation;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
-import org.jfabric.api.PostResult;
 import org.jfabric.api.Status;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -77,7 +75,7 @@ class AsyncEndpointTest {
   }
 
   @Test
-  void aReceiveThatFindsNoRoomAfterARetractionStillTimesOut() throws Exception {
+  void aReceiveWhoseMessageIsRetractedKeepsItsPlaceEvenAtTheLimit() throws Exception {
     try (AsyncEndpoint narrow =
             AsyncEndpoint.open(
                 EndpointOptions.defaults().with(EndpointOptions.POSTED_RECEIVES, 1));
@@ -87,23 +85,40 @@ class AsyncEndpointTest {
           domain.openEndpoint(
               queue, EndpointOptions.defaults().with(EndpointOptions.AUTOMATIC_PROGRESS, false));
       Peer peer = sender.addressVector().insert(narrow.address());
-      Pending<Message> retracted = narrow.receive();
+      Pending<Message> first = narrow.receive();
       sender.send(peer, domain.allocate(32 << 20), 0, 32 << 20, 1).orThrow();
       Completions done = new Completions(1);
       while (sender.statistics().messagesSent() == 0) {
         queue.read(done);
       }
-      while (!narrow.endpoint().dump().contains("the peer to send the rest")) {
-        LockSupport.parkNanos(1_000_000);
-      }
-      Pending<Message> other = narrow.receive();
+      Waiting.until(() -> narrow.endpoint().statistics().messagesReceived() == 1);
+      Pending<Message> second = narrow.withPatience(Duration.ZERO).receive();
       sender.abort(1);
-      while (narrow.endpoint().statistics().refusals().get(PostResult.RECEIVE_QUEUE_FULL) == 0) {
+      sender.inject(peer, bytes(5), 0, 5).orThrow();
+      while (!first.isDone()) {
         queue.read(done);
       }
-      assertThatThrownBy(() -> retracted.await(Duration.ZERO)).isInstanceOf(TimeoutException.class);
-      assertThat(other).isNotDone();
+      assertThat(first.await().bytes()).isEqualTo(bytes(5));
+      assertThat(second.isDone() && !second.isCompletedExceptionally()).isFalse();
     }
+  }
+
+  @Test
+  void peersAreListedAndThoseInUseFlushedTogether() throws Exception {
+    try (AsyncEndpoint third = AsyncEndpoint.open()) {
+      Peer unused = client.peer("127.0.0.1:1");
+      Peer toThird = client.peer(third.address());
+      assertThat(client.flush().await()).isEmpty();
+      client.send(toServer, bytes(1));
+      client.send(toThird, bytes(1 << 20));
+      assertThat(client.peers()).containsExactly(toServer, unused, toThird);
+      assertThatThrownBy(() -> client.flush().await(Duration.ofMillis(50)))
+          .isInstanceOf(TimeoutException.class);
+      Pending<List<Outcome>> all = client.flush();
+      assertThat(third.receive().await().source()).isIn(third.peers());
+      assertThat(all.await()).extracting(Outcome::peer).containsExactly(toServer, toThird);
+    }
+    Waiting.until(() -> client.peers().size() == 2);
   }
 
   @Test
@@ -133,14 +148,14 @@ class AsyncEndpointTest {
   }
 
   @Test
-  void aMessageTooLongForAnArrayIsDiscardedAndTheNextIsIntact() throws Exception {
+  void aMessageTooLongForAnArrayIsPassedByAndTheNextIsIntact() throws Exception {
     long length = AsyncEndpoint.MAX_ARRAY_BYTES + 1L;
     client.send(toServer, client.domain().allocate(length), 0, length);
     client.send(toServer, bytes(9));
     assertThatThrownBy(server.receive()::await)
         .isInstanceOf(OperationException.class)
         .hasMessageContaining("into a region")
-        .hasStackTraceContaining("aMessageTooLongForAnArrayIsDiscarded");
+        .hasStackTraceContaining("aMessageTooLongForAnArrayIsPassedBy");
     assertThat(server.receive().await().bytes()).isEqualTo(bytes(9));
   }
 

@@ -1,5 +1,7 @@
 package org.jfabric.api;
 
+import java.util.List;
+
 /** The peers of one endpoint. Any thread may use it. */
 public interface AddressVector {
   /**
@@ -10,6 +12,9 @@ public interface AddressVector {
    * @throws FabricException if the name is unknown or the endpoint has too many peers
    */
   Peer insert(Address address);
+
+  /** Returns the peers that have not failed, closed or been removed, whichever side added them. */
+  List<Peer> peers();
 
   /**
    * Says goodbye to a peer without blocking, cancels its operations and drops its unmatched

@@ -114,6 +114,16 @@ public final class Completions {
     return place(index, kind(index) == OperationKind.CLAIM && status(index) == Status.OK, "claim");
   }
 
+  /** Returns the message that a receive {@link Operation#intoArray into an array} has taken. */
+  public byte[] bytes(int index) {
+    byte[] array = list.array(index);
+    if (array == null) {
+      throw new IllegalStateException(
+          describe(index) + " has no array. Post it with intoArray(), and check status() first.");
+    }
+    return array;
+  }
+
   private long place(int index, boolean hasOne, String what) {
     if (!hasOne) {
       throw new IllegalStateException(

@@ -23,6 +23,9 @@ public interface Endpoint extends AutoCloseable {
   /** The longest message that can be injected. */
   int MAX_INJECT_BYTES = 256;
 
+  /** The longest message that is received {@link Operation#intoArray into an array}. */
+  int MAX_ARRAY_BYTES = 64 << 20;
+
   /** Returns the address that peers insert. */
   Address address();
 

@@ -58,7 +58,10 @@ public final class Operation {
     /** A receive takes many messages. */
     MANY,
     /** A receive takes a claimed message. */
-    CLAIMED;
+    CLAIMED,
+    /** A receive takes its message in a new array. */
+    INTO_ARRAY,
+    SIDE_CHANNEL;
 
     private int bit() {
       return 1 << ordinal();
@@ -178,6 +181,28 @@ public final class Operation {
   public Operation memory(byte[] array, int offset, int length) {
     this.array = array;
     return range(Feature.ARRAY, offset, length);
+  }
+
+  /**
+   * Has a receive, in place of memory, take its message in a new array: {@link Completions#bytes}.
+   * Short of heap it waits. It can be cancelled until it completes, and its message then stays.
+   *
+   * <p>One from {@link Peer#ANY} is neither held up nor failed by a sender that stalls or dies in
+   * mid-message. A message over {@link Endpoint#MAX_ARRAY_BYTES} ends one such receive as {@link
+   * Status#TRUNCATED}, and stays for a receive into a region.
+   */
+  @CanIgnoreReturnValue
+  public Operation intoArray() {
+    return with(Feature.INTO_ARRAY);
+  }
+
+  /**
+   * Puts a send, a receive or a claim on the side channel, whose messages match only each other. It
+   * is for a library that shares an endpoint with its application, as the calls of futures do.
+   */
+  @CanIgnoreReturnValue
+  public Operation sideChannel() {
+    return with(Feature.SIDE_CHANNEL);
   }
 
   /** Makes a send, a receive or a claim a tagged one. */

@@ -18,6 +18,7 @@ import java.util.Map;
  * @param unmatchedMessages messages that wait for a receive
  * @param unmatchedBytes their payload that is held here
  * @param credits what may still be sent without a wait
+ * @param unsentBytes what accepted sends still have to send; it shows a peer that does not receive
  */
 public record Statistics(
     long messagesSent,
@@ -31,7 +32,8 @@ public record Statistics(
     long postedReceives,
     long unmatchedMessages,
     long unmatchedBytes,
-    Credits credits) {
+    Credits credits,
+    long unsentBytes) {
   /**
    * The credit that peers have given.
    *

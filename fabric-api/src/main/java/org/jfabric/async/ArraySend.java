@@ -1,29 +1,61 @@
 package org.jfabric.async;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jfabric.api.Completions;
+import org.jfabric.api.Endpoint;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Operation;
+import org.jfabric.api.PostResult;
+import org.jspecify.annotations.Nullable;
 
-/** The future of a send from an array, which has been copied into a region. */
+/** The future of a send from an array, which is copied into a region once there is room. */
 final class ArraySend extends Pending<Outcome> {
-  final MemoryRegion copy;
-  private final Staging staging;
+  private final Copies copies;
+  private final Operation send;
+  private final int length;
+  private byte @Nullable [] uncopied;
+  private @Nullable MemoryRegion copy;
 
-  ArraySend(Dispatcher dispatcher, Staging staging, byte[] bytes) {
+  /** The description has all but the memory and the context. */
+  ArraySend(Dispatcher dispatcher, Copies copies, Operation send, byte[] bytes) {
     super(dispatcher);
-    this.staging = staging;
-    copy = staging.take(bytes.length);
-    copy.put(0, bytes);
+    this.copies = copies;
+    this.send = send;
+    length = bytes.length;
+    uncopied = bytes;
   }
 
   @Override
-  void onCompletion(Completions batch, int index) {
-    if (isOk(batch, index)) {
-      succeed(Outcome.of(batch, index));
+  @Nullable String prepare() {
+    if (uncopied != null) {
+      try {
+        copy = copies.take(send.peer(), length);
+      } catch (Copies.NoRoom full) {
+        return full.getMessage();
+      }
+      copy.put(0, uncopied);
+      uncopied = null;
     }
+    return null;
+  }
+
+  PostResult post(Endpoint endpoint, long ownContext) {
+    return endpoint.post(send.memory(requireNonNull(copy), 0, length).context(ownContext));
+  }
+
+  @Override
+  Outcome resultOf(Completions batch, int index) {
+    return Outcome.of(batch, index);
   }
 
   @Override
   void release() {
-    staging.give(copy);
+    MemoryRegion region = copy;
+    copy = null;
+    uncopied = null;
+    if (region != null) {
+      copies.give(send.peer(), region);
+    }
   }
 }

@@ -1,6 +1,13 @@
 package org.jfabric.async;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import org.jfabric.Fabric;
 import org.jfabric.api.Address;
 import org.jfabric.api.AtomicOp;
@@ -10,9 +17,11 @@ import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Operation;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
 import org.jfabric.api.RemoteKey;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An endpoint whose operations are futures. Any thread may use it, virtual ones too. To block, call
@@ -20,28 +29,36 @@ import org.jfabric.api.RemoteKey;
  *
  * <p>Operations take effect in the order in which their calls return. When one of the endpoint's
  * limits is reached, a call waits for room, up to its {@link #withPatience patience}; then its
- * future fails, and nothing has happened. Callbacks run on a pool of threads, so a slow one holds
- * up nothing else, and two may run in either order. Misuse throws at the call, as on an {@link
- * Endpoint}.
+ * future fails, and nothing has happened. Callbacks run on a bounded pool of threads, or on {@link
+ * #withExecutor the caller's executor}, and two may run in either order. Misuse throws at the call,
+ * as on an {@link Endpoint}.
  */
 public final class AsyncEndpoint implements AutoCloseable {
   /**
-   * The longest message that is received into an array. A longer one is discarded, as truncated.
+   * The longest message that is received into an array. A longer one fails one such receive as
+   * truncated, and stays for a receive into a region.
    */
-  public static final int MAX_ARRAY_BYTES = 64 << 20;
+  public static final int MAX_ARRAY_BYTES = Endpoint.MAX_ARRAY_BYTES;
 
-  private static final Duration DEFAULT_PATIENCE = Duration.ofSeconds(30);
+  private static final Caller DEFAULTS = new Caller(Duration.ofSeconds(30), null);
 
-  private final Domain domain;
+  /** What all views of one endpoint share. */
+  private record Parts(
+      Domain domain,
+      Dispatcher dispatcher,
+      Posting posting,
+      Copies copies,
+      Calls calls,
+      Services services) {}
+
+  private final Parts parts;
   private final Dispatcher dispatcher;
-  private final Staging staging;
-  private final Duration patience;
+  private final Caller caller;
 
-  private AsyncEndpoint(Domain domain, Dispatcher dispatcher, Staging staging, Duration patience) {
-    this.domain = domain;
-    this.dispatcher = dispatcher;
-    this.staging = staging;
-    this.patience = patience;
+  private AsyncEndpoint(Parts parts, Caller caller) {
+    this.parts = parts;
+    this.caller = caller;
+    dispatcher = parts.dispatcher;
   }
 
   /** Opens one on loopback, with the best provider for each peer. */
@@ -59,9 +76,18 @@ public final class AsyncEndpoint implements AutoCloseable {
     try {
       CompletionQueue queue = domain.openCompletionQueue();
       Dispatcher dispatcher = new Dispatcher(domain.openEndpoint(queue, options), queue);
-      Staging staging = new Staging(domain);
+      Posting posting = new Posting(dispatcher);
+      Copies copies = new Copies(domain);
+      Parts parts =
+          new Parts(
+              domain,
+              dispatcher,
+              posting,
+              copies,
+              new Calls(dispatcher, posting, copies),
+              new Services(dispatcher, posting, copies, options.get(EndpointOptions.LINGER)));
       dispatcher.start();
-      return new AsyncEndpoint(domain, dispatcher, staging, DEFAULT_PATIENCE);
+      return new AsyncEndpoint(parts, DEFAULTS);
     } catch (RuntimeException | Error e) {
       domain.close();
       throw e;
@@ -72,7 +98,17 @@ public final class AsyncEndpoint implements AutoCloseable {
    * Returns this endpoint with another time to wait for room than 30 s. With zero, no call blocks.
    */
   public AsyncEndpoint withPatience(Duration other) {
-    return new AsyncEndpoint(domain, dispatcher, staging, other);
+    return new AsyncEndpoint(
+        parts, new Caller(requireNonNull(other, "patience"), caller.executor()));
+  }
+
+  /**
+   * Returns this endpoint with an executor for the callbacks of its futures and the handlers of its
+   * services. What the executor rejects runs on the shared threads.
+   */
+  public AsyncEndpoint withExecutor(Executor executor) {
+    return new AsyncEndpoint(
+        parts, new Caller(caller.patience(), requireNonNull(executor, "executor")));
   }
 
   /** Returns the address that peers insert. */
@@ -82,7 +118,7 @@ public final class AsyncEndpoint implements AutoCloseable {
 
   /** Returns the domain, in which to make regions. */
   public Domain domain() {
-    return domain;
+    return parts.domain;
   }
 
   /**
@@ -103,22 +139,61 @@ public final class AsyncEndpoint implements AutoCloseable {
     return peer(Address.parse(address));
   }
 
+  /** Returns the peers that have not failed, closed or been removed, whichever side added them. */
+  public List<Peer> peers() {
+    return endpoint().addressVector().peers();
+  }
+
+  /** Answers the calls that name no service, until the service or the endpoint is closed. */
+  @CanIgnoreReturnValue
+  public Service serve(Handler<byte[]> handler) {
+    return serve("", handler);
+  }
+
+  /**
+   * Answers the calls of a name. The handler runs where callbacks do, and may block.
+   *
+   * @throws IllegalStateException if that name is served already
+   */
+  @CanIgnoreReturnValue
+  public Service serve(String name, Handler<byte[]> handler) {
+    requireNonNull(handler, "handler");
+    return serveAsync(name, request -> CompletableFuture.completedFuture(handler.handle(request)));
+  }
+
+  /** As {@link #serve(String, Handler)}, for a handler that answers later and needs no thread. */
+  @CanIgnoreReturnValue
+  public Service serveAsync(String name, Handler<? extends CompletionStage<byte[]>> handler) {
+    return parts.services.add(name, requireNonNull(handler, "handler"), caller);
+  }
+
+  /** Calls the peer's service that has no name. */
+  public Pending<byte[]> call(Peer to, byte[] request, Duration deadline) {
+    return call(to, "", request, deadline);
+  }
+
+  /**
+   * Sends a copy of a request, and gives the reply. The future fails with a {@link CallException}
+   * at the deadline or with the handler, and with an {@link OperationException} if the link does.
+   * The handler runs once at most.
+   */
+  public Pending<byte[]> call(Peer to, String name, byte[] request, Duration deadline) {
+    return parts.calls.call(to, name, request, deadline, caller);
+  }
+
   /** Sends a copy of the array, which the caller may change at once. */
   public Pending<Outcome> send(Peer to, byte[] bytes) {
-    ArraySend send = new ArraySend(dispatcher, staging, bytes);
-    return dispatcher.submit(
-        send,
-        (endpoint, context) -> endpoint.send(to, send.copy, 0, bytes.length, context),
-        patience);
+    return sendArray(new Operation().send(to), bytes);
   }
 
   /** As {@link #send(Peer, byte[])}, for a tagged receive. */
   public Pending<Outcome> sendTagged(Peer to, byte[] bytes, long tag) {
-    ArraySend send = new ArraySend(dispatcher, staging, bytes);
-    return dispatcher.submit(
-        send,
-        (endpoint, context) -> endpoint.sendTagged(to, send.copy, 0, bytes.length, tag, context),
-        patience);
+    return sendArray(new Operation().send(to).tag(tag), bytes);
+  }
+
+  private Pending<Outcome> sendArray(Operation operation, byte[] bytes) {
+    ArraySend send = new ArraySend(dispatcher, parts.copies, operation, bytes);
+    return submit(send, operation.peer(), send::post);
   }
 
   /** Receives an untagged message of any length, from any peer. */
@@ -128,29 +203,31 @@ public final class AsyncEndpoint implements AutoCloseable {
 
   /** Receives an untagged message of any length. */
   public Pending<Message> receive(Peer from) {
-    return receiveArray(from, (endpoint, context) -> endpoint.claim(from, context));
+    return receiveArray(new Operation().receive(from));
   }
 
   /** Receives a tagged message of any length. */
   public Pending<Message> receiveTagged(Peer from, long tag, long ignoreMask) {
-    return receiveArray(
-        from, (endpoint, context) -> endpoint.claimTagged(from, tag, ignoreMask, context));
+    return receiveArray(new Operation().receive(from).tag(tag, ignoreMask));
   }
 
-  private Pending<Message> receiveArray(Peer from, Post claim) {
-    return dispatcher.submit(new ArrayReceive(dispatcher, staging, from, claim), claim, patience);
+  private Pending<Message> receiveArray(Operation receive) {
+    return submit(
+        new ArrayReceive(dispatcher),
+        null,
+        (endpoint, context) -> endpoint.post(receive.intoArray().context(context)));
   }
 
   /** As {@link Endpoint#send}. */
   public Pending<Outcome> send(Peer to, MemoryRegion region, long offset, long length) {
-    return submit((endpoint, context) -> endpoint.send(to, region, offset, length, context));
+    return submitTo(to, (endpoint, context) -> endpoint.send(to, region, offset, length, context));
   }
 
   /** As {@link Endpoint#sendTagged}. */
   public Pending<Outcome> sendTagged(
       Peer to, MemoryRegion region, long offset, long length, long tag) {
-    return submit(
-        (endpoint, context) -> endpoint.sendTagged(to, region, offset, length, tag, context));
+    return submitTo(
+        to, (endpoint, context) -> endpoint.sendTagged(to, region, offset, length, tag, context));
   }
 
   /** As {@link Endpoint#receive}. */
@@ -169,32 +246,34 @@ public final class AsyncEndpoint implements AutoCloseable {
   /** As {@link Endpoint#read}. */
   public Pending<Outcome> read(
       Peer from, MemoryRegion region, long offset, long length, RemoteKey key, long remoteOffset) {
-    return submit(
+    return submitTo(
+        from,
         (endpoint, context) ->
             endpoint.read(from, region, offset, length, key, remoteOffset, context));
   }
 
   /** Reads all pieces as one operation. */
   public Pending<Outcome> read(Peer from, Pieces pieces, RemoteKey key) {
-    return submit((endpoint, context) -> endpoint.read(from, pieces, key, context));
+    return submitTo(from, (endpoint, context) -> endpoint.read(from, pieces, key, context));
   }
 
   /** As {@link Endpoint#write}. */
   public Pending<Outcome> write(
       Peer to, MemoryRegion region, long offset, long length, RemoteKey key, long remoteOffset) {
-    return submit(
+    return submitTo(
+        to,
         (endpoint, context) ->
             endpoint.write(to, region, offset, length, key, remoteOffset, context));
   }
 
   /** Writes all pieces as one operation. */
   public Pending<Outcome> write(Peer to, Pieces pieces, RemoteKey key) {
-    return submit((endpoint, context) -> endpoint.write(to, pieces, key, context));
+    return submitTo(to, (endpoint, context) -> endpoint.write(to, pieces, key, context));
   }
 
   /** Writes all pieces, and then notifies the target, whose {@link #nextWrite} gets the data. */
   public Pending<Outcome> writeData(Peer to, Pieces pieces, RemoteKey key, long data) {
-    return submit((endpoint, context) -> endpoint.writeData(to, pieces, key, data, context));
+    return submitTo(to, (endpoint, context) -> endpoint.writeData(to, pieces, key, data, context));
   }
 
   /**
@@ -202,13 +281,14 @@ public final class AsyncEndpoint implements AutoCloseable {
    * adds another is removed.
    */
   public Pending<Outcome> nextWrite() {
-    return dispatcher.notifications.next();
+    return dispatcher.notifications.next(caller);
   }
 
   /** As {@link Endpoint#fetchAtomic}; the old value is the outcome's data. */
   public Pending<Outcome> fetchAtomic(
       Peer to, AtomicOp op, AtomicType type, long operand, RemoteKey key, long remoteOffset) {
-    return submit(
+    return submitTo(
+        to,
         (endpoint, context) ->
             endpoint.fetchAtomic(to, op, type, operand, key, remoteOffset, context));
   }
@@ -216,28 +296,67 @@ public final class AsyncEndpoint implements AutoCloseable {
   /** As {@link Endpoint#fetchCompareAndSwap}; what it found is the outcome's data. */
   public Pending<Outcome> compareAndSwap(
       Peer to, AtomicType type, long expected, long value, RemoteKey key, long remoteOffset) {
-    return submit(
+    return submitTo(
+        to,
         (endpoint, context) ->
             endpoint.fetchCompareAndSwap(to, type, expected, value, key, remoteOffset, context));
   }
 
   /** As {@link Endpoint#flush}. */
   public Pending<Outcome> flush(Peer to) {
-    return submit((endpoint, context) -> endpoint.flush(to, context));
+    return submitTo(to, (endpoint, context) -> endpoint.flush(to, context));
+  }
+
+  /**
+   * Flushes every peer that has a link or is getting one. It ends when all of those flushes have,
+   * and fails as the first that failed.
+   */
+  public Pending<List<Outcome>> flush() {
+    List<Peer> used =
+        peers().stream()
+            .filter(
+                peer -> endpoint().statistics(peer).pending() > 0 || peer.provider().isPresent())
+            .toList();
+    List<OneCompletion> each = used.stream().map(peer -> new OneCompletion(dispatcher)).toList();
+    Flushes all = caller.adopt(new Flushes(dispatcher, each));
+    for (int i = 0; i < used.size(); i++) {
+      Peer to = used.get(i);
+      submit(each.get(i), to, (endpoint, context) -> endpoint.flush(to, context));
+    }
+    all.onPartEnded();
+    return all;
   }
 
   /** Makes any other post that has exactly one completion. */
   public Pending<Outcome> submit(Post post) {
-    return dispatcher.submit(new OneCompletion(dispatcher), post, patience);
+    return submitTo(null, post);
+  }
+
+  private Pending<Outcome> submitTo(@Nullable Peer to, Post post) {
+    return submit(new OneCompletion(dispatcher), to, post);
+  }
+
+  @CanIgnoreReturnValue
+  private <T> Pending<T> submit(Pending<T> future, @Nullable Peer to, Post post) {
+    return parts.posting.submit(caller.adopt(future), to, post, caller.patience());
   }
 
   /**
-   * Closes the endpoint and its domain. Sends that have completed are delivered as {@link
-   * Endpoint#close} says, and futures that have not fail as cancelled.
+   * Stops the services as {@link Service#close} does, and closes the endpoint and its domain. Sends
+   * that have completed are delivered, and futures that have not fail as cancelled.
+   *
+   * @throws org.jfabric.api.FabricException as {@link Endpoint#close} does, once all is freed
    */
   @Override
   public void close() {
-    dispatcher.close();
-    domain.close();
+    parts.services.close();
+    try (parts.domain) {
+      try {
+        dispatcher.endpoint.close();
+      } finally {
+        dispatcher.close();
+        parts.calls.close();
+      }
+    }
   }
 }

@@ -6,12 +6,23 @@ import org.jfabric.api.Peer;
 public final class Message {
   private final Peer source;
   private final long tag;
+  private final long data;
   private final byte[] bytes;
 
-  Message(Peer source, long tag, byte[] bytes) {
+  Message(Peer source, long tag, long data, byte[] bytes) {
     this.source = source;
     this.tag = tag;
+    this.data = data;
     this.bytes = bytes;
+  }
+
+  long data() {
+    return data;
+  }
+
+  /** Returns it without the tag and the data, which are the protocol's. */
+  Message asRequest() {
+    return new Message(source, 0, 0, bytes);
   }
 
   /** Returns its sender, which can be answered. */

@@ -27,15 +27,28 @@ final class Notifications {
     this.dispatcher = dispatcher;
   }
 
-  synchronized Pending<Outcome> next() {
-    Pending<Outcome> future = new OneCompletion(dispatcher);
+  /** The future of a write, which has no operation. */
+  private final class Wait extends Pending<Outcome> {
+    Wait() {
+      super(Notifications.this.dispatcher);
+    }
+
+    @Override
+    boolean tryCancel() {
+      Notifications.this.withdraw(this);
+      return true;
+    }
+  }
+
+  synchronized Pending<Outcome> next(Caller caller) {
+    Pending<Outcome> future = caller.adopt(new Wait());
     if (!unread.isEmpty()) {
       future.succeed(unread.remove());
       future.publish();
     } else {
       checkState(!closed, "The endpoint is closed. Open another one.");
       checkState(
-          waiting.size() < Dispatcher.CAPACITY,
+          waiting.size() < FutureTable.CAPACITY,
           "Too many futures wait for a write. Wait for some of them.");
       waiting.add(future);
     }
@@ -53,31 +66,32 @@ final class Notifications {
       return;
     }
     unread.add(write);
-    if (unread.size() > Dispatcher.CAPACITY && write.peer() != lastRemoved) {
+    if (unread.size() > FutureTable.CAPACITY && write.peer() != lastRemoved) {
       lastRemoved = write.peer();
       LOG.log(
           Level.WARNING,
           write.peer()
               + " is removed, because "
-              + Dispatcher.CAPACITY
+              + FutureTable.CAPACITY
               + " writes with data are unread. Take them with nextWrite().");
       dispatcher.endpoint.addressVector().remove(write.peer());
     }
   }
 
-  synchronized boolean withdraw(Pending<?> future) {
-    boolean found = waiting.remove(future);
-    if (found) {
+  private synchronized void withdraw(Pending<Outcome> future) {
+    if (waiting.contains(future)) {
       future.fail(new OperationException(Status.CANCELLED, "The wait was cancelled."));
+      waiting.remove(future);
     }
-    return found;
   }
 
   synchronized void close() {
     closed = true;
     for (Pending<Outcome> future : waiting) {
-      future.fail(new OperationException(Status.CANCELLED, "The endpoint was closed."));
-      dispatcher.collect(future);
+      if (!future.hasEnded()) {
+        future.fail(new OperationException(Status.CANCELLED, "The endpoint was closed."));
+        dispatcher.collect(future);
+      }
     }
     waiting.clear();
   }

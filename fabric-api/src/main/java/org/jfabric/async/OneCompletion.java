@@ -9,9 +9,7 @@ final class OneCompletion extends Pending<Outcome> {
   }
 
   @Override
-  void onCompletion(Completions batch, int index) {
-    if (isOk(batch, index)) {
-      succeed(Outcome.of(batch, index));
-    }
+  Outcome resultOf(Completions batch, int index) {
+    return Outcome.of(batch, index);
   }
 }

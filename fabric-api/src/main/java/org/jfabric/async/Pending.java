@@ -8,10 +8,12 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Status;
@@ -29,8 +31,14 @@ import org.jspecify.annotations.Nullable;
  * that has already ended, or that is too far along to stop.
  */
 public abstract class Pending<T> extends CompletableFuture<T> {
+  private static final long LOOK_AGAIN_NANOS = 1_000_000;
+  private static final long WAIT_FOR_HEAP_NANOS = 50_000_000;
+
   final Dispatcher dispatcher;
   long context;
+
+  /** Where its callbacks run; null for the shared threads. */
+  @Nullable Executor executor;
 
   /** The next of those that one read of the queue has ended. */
   @Nullable Pending<?> nextEnded;
@@ -38,9 +46,19 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   /** Set, after the result or the failure, once the engine has finished with the operation. */
   private volatile boolean ended;
 
+  /** Where threads wait for that. They need no other thread's help, which may all be waiting. */
+  private volatile @Nullable CountDownLatch gate;
+
+  /** Takes the place of its completion, if it is the library's own. */
+  private volatile @Nullable Runnable onEnded;
+
   private final Audience audience = new Audience();
+  private volatile Timeouts.@Nullable Timer timer;
   private volatile boolean withdrawing;
-  private volatile int laterPosts;
+
+  /** Completes it if its timeout is what ends the operation. */
+  private volatile @Nullable Runnable onTimeout;
+
   private boolean abandoned;
   private @Nullable T value;
   private @Nullable RuntimeException failure;
@@ -97,23 +115,32 @@ public abstract class Pending<T> extends CompletableFuture<T> {
    * Status#IN_DOUBT}.
    */
   public final boolean isInDoubt() {
-    return ended && failedWith(Status.IN_DOUBT);
+    return ended && mayStillTakeEffect();
+  }
+
+  boolean mayStillTakeEffect() {
+    return failedWith(Status.IN_DOUBT);
   }
 
   /** Aborts it, and returns the exception with which that has completed it, if it has. */
-  @CanIgnoreReturnValue
   private @Nullable TimeoutException timeOut(long nanos) {
-    if (!withdraw()) {
-      return null;
-    }
+    return withdraw() ? completeAsLate(nanos) : null;
+  }
+
+  @CanIgnoreReturnValue
+  private @Nullable TimeoutException completeAsLate(long nanos) {
     TimeoutException late =
         new TimeoutException(
             "The operation did not end within "
-                + BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString()
+                + millis(nanos)
                 + " ms. "
                 + requireNonNull(failure).getMessage());
     late.initCause(failure);
     return super.completeExceptionally(late) ? late : null;
+  }
+
+  static String millis(long nanos) {
+    return BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString();
   }
 
   private T result() {
@@ -121,7 +148,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
       return super.join();
     } catch (CompletionException e) {
       Throwable cause = requireNonNull(e.getCause());
-      if (cause instanceof OperationException) {
+      if (cause instanceof OperationException || cause instanceof CallException) {
         cause.fillInStackTrace(); // The caller's, in place of the dispatcher's.
       }
       Throwables.throwIfUnchecked(cause);
@@ -132,14 +159,24 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   @Override
   @CanIgnoreReturnValue
   public final T join() {
-    dispatcher.help(this);
+    boolean interrupted = false;
+    for (boolean waits = true; waits; ) {
+      try {
+        waits = !awaitEnd(Timeouts.LONGEST_NANOS);
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
     return super.join();
   }
 
   @Override
   @CanIgnoreReturnValue
   public final T get() throws InterruptedException, ExecutionException {
-    dispatcher.help(this);
+    awaitEnd(Timeouts.LONGEST_NANOS);
     return super.get();
   }
 
@@ -147,8 +184,43 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   @CanIgnoreReturnValue
   public final T get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    dispatcher.help(this);
+    if (!awaitEnd(Math.min(unit.toNanos(timeout), Timeouts.LONGEST_NANOS))) {
+      throw new TimeoutException();
+    }
     return super.get(timeout, unit);
+  }
+
+  /** Waits for the operation's end, and returns whether that has come. */
+  @CanIgnoreReturnValue
+  private boolean awaitEnd(long nanos) throws InterruptedException {
+    if (isDone()) {
+      return true;
+    }
+    dispatcher.help(this);
+    for (long start = ended ? 0 : System.nanoTime(); !ended; ) {
+      CountDownLatch own = gate();
+      long left = nanos - (System.nanoTime() - start);
+      if (!ended
+          && !own.await(
+              dispatcher.isOwnThread() ? Math.min(left, LOOK_AGAIN_NANOS) : left,
+              TimeUnit.NANOSECONDS)) {
+        if (left <= 0) {
+          return false;
+        }
+        dispatcher.keepReading();
+      }
+    }
+    publish();
+    return true;
+  }
+
+  private synchronized CountDownLatch gate() {
+    CountDownLatch own = gate;
+    if (own == null) {
+      own = new CountDownLatch(1);
+      gate = own;
+    }
+    return own;
   }
 
   @Override
@@ -170,34 +242,59 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     return withdraw() && super.completeExceptionally(cause);
   }
 
-  /**
-   * The JVM has one thread for all timeouts, which neither the abort nor a callback may hold up.
-   */
   @Override
   @CanIgnoreReturnValue
   public final CompletableFuture<T> orTimeout(long timeout, TimeUnit unit) {
-    return after(timeout, unit, () -> timeOut(unit.toNanos(timeout)));
+    long nanos = unit.toNanos(timeout);
+    setTimer(nanos, () -> expire(() -> completeAsLate(nanos)));
+    return this;
   }
 
   @Override
   @CanIgnoreReturnValue
   public final CompletableFuture<T> completeOnTimeout(T other, long timeout, TimeUnit unit) {
-    return after(timeout, unit, () -> complete(other));
+    setTimer(unit.toNanos(timeout), () -> expire(() -> super.complete(other)));
+    return this;
   }
 
-  @CanIgnoreReturnValue
-  @SuppressWarnings("FutureReturnValueIgnored") // Neither stage can fail.
-  private CompletableFuture<T> after(long timeout, TimeUnit unit, Runnable action) {
-    CompletableFuture<Boolean> late =
-        new CompletableFuture<Boolean>().completeOnTimeout(true, timeout, unit);
-    late.thenAccept(
-        isLate -> {
-          if (isLate) {
-            Callbacks.run(action);
-          }
-        });
-    whenComplete((result, cause) -> late.complete(false));
-    return this;
+  /** Has an action run unless it ends first. Of several, only the earliest counts. */
+  final void setTimer(long nanos, Runnable action) {
+    Timeouts.Timer added = dispatcher.timeouts.add(nanos, action);
+    Timeouts.Timer later = added;
+    synchronized (this) {
+      Timeouts.Timer before = timer;
+      if (before == null || added.due() < before.due()) {
+        timer = added;
+        later = before;
+      }
+    }
+    dispatcher.timeouts.cancel(later);
+    if (ended) {
+      dispatcher.timeouts.cancel(added);
+    }
+  }
+
+  private void expire(Runnable completion) {
+    if (!ended) {
+      onTimeout = completion;
+      giveUp();
+    }
+    if (ended) {
+      announce();
+    }
+  }
+
+  /** Has the operation ended, without waiting for that. */
+  final void giveUp() {
+    withdrawing = true;
+    if (!ended && !tryCancel()) {
+      Callbacks.runChore(() -> patiently(this::abortUntilEnded), Runnable::run);
+    }
+  }
+
+  /** Ends the operation if that needs no wait. Returns whether it has ended, or is about to. */
+  boolean tryCancel() {
+    return dispatcher.endpoint.cancel(context);
   }
 
   @Override
@@ -237,42 +334,96 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     return this;
   }
 
-  /** Completes it: here if it has no callback, and otherwise on a thread of its own. */
+  /** Has a step of the library's own follow the operation's end, perhaps more than once. */
+  final void whenEnded(Runnable step) {
+    onEnded = step;
+    if (ended) {
+      step.run();
+    }
+  }
+
+  /** Completes it: here if it has no callback, and otherwise where callbacks run. */
   final void announce() {
-    audience.complete(this, this::publish);
+    Runnable step = onEnded;
+    if (step != null) {
+      step.run();
+    } else if (!isDone() && !audience.tryCompleteUnseen(this, this::publish)) {
+      runElsewhere(() -> patiently(this::publish));
+    }
+  }
+
+  private void runElsewhere(Runnable completion) {
+    try {
+      if (executor != null) {
+        executor.execute(completion);
+        return;
+      }
+    } catch (RuntimeException refused) {
+      // The future must still complete.
+    }
+    Callbacks.run(completion);
+  }
+
+  private static void patiently(Runnable step) {
+    while (true) {
+      try {
+        step.run();
+        return;
+      } catch (OutOfMemoryError e) {
+        LockSupport.parkNanos(WAIT_FOR_HEAP_NANOS);
+      }
+    }
   }
 
   /** Ends the operation, and returns whether that, and nothing earlier, is what ended it. */
   @CanIgnoreReturnValue
   private boolean withdraw() {
     withdrawing = true;
-    while (!ended) {
-      dispatcher.abort(this);
-    }
+    abortUntilEnded();
     publish();
     return abandoned;
   }
 
-  /** Returns how often a completion has led to another post, or to a refused one. */
-  final int laterPosts() {
-    return laterPosts;
-  }
-
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the reader of the queue calls it.
-  final void noteLaterPost() {
-    laterPosts++;
-  }
-
-  final boolean isWithdrawing() {
-    return withdrawing;
+  private void abortUntilEnded() {
+    if (!ended && context == 0) {
+      tryCancel(); // It has no operation of its own.
+    }
+    while (!ended) {
+      dispatcher.abort(this);
+    }
   }
 
   final boolean hasEnded() {
     return ended;
   }
 
-  /** Takes one of its operation's completions, on the thread that reads the queue. */
-  abstract void onCompletion(Completions batch, int index);
+  /** Returns the result of one that has succeeded. */
+  final T value() {
+    return requireNonNull(value);
+  }
+
+  final @Nullable RuntimeException failure() {
+    return ended ? failure : null;
+  }
+
+  /** Gets what the post needs. Returns what is full, or null. */
+  @Nullable String prepare() {
+    return null;
+  }
+
+  /** Takes its operation's completion. If the heap is full it throws, and can be called again. */
+  final void onCompletion(Completions batch, int index) {
+    if (batch.status(index) == Status.OK) {
+      succeed(resultOf(batch, index));
+    } else {
+      fail(new OperationException(batch.status(index), batch.message(index)));
+    }
+  }
+
+  /** Only a future that is posted has a completion. */
+  T resultOf(Completions batch, int index) {
+    throw new AssertionError();
+  }
 
   final void succeed(T result) {
     value = result;
@@ -284,34 +435,33 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     end();
   }
 
-  /** Fails it, and returns false, unless the completion is a success. */
-  final boolean isOk(Completions batch, int index) {
-    if (batch.status(index) != Status.OK) {
-      fail(new OperationException(batch.status(index), batch.message(index)));
-    }
-    return batch.status(index) == Status.OK;
-  }
-
   /** Frees what the operation has used. */
   void release() {}
 
   private void end() {
-    dispatcher.forget(this);
     release();
+    dispatcher.table.forget(this);
     abandoned = withdrawing && (failedWith(Status.CANCELLED) || failedWith(Status.IN_DOUBT));
     ended = true;
+    dispatcher.timeouts.cancel(timer);
+    CountDownLatch own = gate;
+    if (own != null) {
+      own.countDown();
+    }
   }
 
-  private boolean failedWith(Status status) {
+  final boolean failedWith(Status status) {
     return failure instanceof OperationException cause && cause.status() == status;
   }
 
   /** Completes the future of an operation that has ended, unless its withdrawer does. */
   final void publish() {
-    if (abandoned || isDone()) {
-      return;
-    }
-    if (failure == null) {
+    if (abandoned) {
+      Runnable completion = onTimeout;
+      if (completion != null) {
+        completion.run();
+      }
+    } else if (failure == null) {
       super.complete(requireNonNull(value));
     } else {
       super.completeExceptionally(failure);

@@ -31,15 +31,15 @@ public final class Audience {
     }
   }
 
-  /** Runs the future's completion: here if it has no callback, and else on a thread of its own. */
-  public void complete(CompletableFuture<?> future, Runnable completion) {
+  /** Runs the future's completion if it has no callback, and returns whether it did. */
+  public boolean tryCompleteUnseen(CompletableFuture<?> future, Runnable completion) {
     if (future.getNumberOfDependents() > 0
         || !STATE.compareAndSet(this, null, Thread.currentThread())) {
-      Callbacks.run(completion);
-      return;
+      return false;
     }
     try {
       completion.run();
+      return true;
     } finally {
       STATE.lazySet(this, WATCHED);
     }

@@ -1,31 +1,34 @@
 package org.jfabric.callback;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 
-/**
- * The threads on which users' code runs. They grow in number, so that a slow callback holds up no
- * other.
- */
+/** The threads on which users' code runs, and others for work that must not wait for that. */
 public final class Callbacks {
-  private static final Executor POOL =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("jfabric-callback-%d").build());
+  /** Callbacks often block, so there are more of them than cores. */
+  public static final int THREADS = Math.max(64, 2 * Runtime.getRuntime().availableProcessors());
+
+  private static final Pool USERS = new Pool("jfabric-callback", THREADS);
+  private static final Pool CHORES = new Pool("jfabric-chore", 16);
 
   private Callbacks() {}
 
-  /** Runs the task on a thread of its own, or here if none can be started. */
-  public static void run(Runnable task) {
-    run(task, Runnable::run);
+  /**
+   * Runs users' code, here if the system gives no thread. Returns whether it starts without waiting
+   * for other callbacks.
+   */
+  @CanIgnoreReturnValue
+  public static boolean run(Runnable task) {
+    return USERS.run(task, Runnable::run);
   }
 
-  /** For a caller on whose thread users' code must never run. */
-  public static void run(Runnable task, Executor lastResort) {
-    try {
-      POOL.execute(task);
-    } catch (OutOfMemoryError noThread) {
-      lastResort.execute(task);
-    }
+  /** Runs the library's own code, which may block for a bounded time. */
+  public static void runChore(Runnable task, Executor lastResort) {
+    CHORES.run(task, lastResort);
+  }
+
+  /** Returns whether this is one of the threads that all callbacks share. */
+  public static boolean isSharedThread() {
+    return USERS.ownsThisThread();
   }
 }

@@ -1,6 +1,8 @@
 package org.jfabric.format;
 
+import java.util.Arrays;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completions in order, as a queue holds them and as a reader's batch does. Each has five words,
@@ -29,15 +31,19 @@ public final class CompletionList<S> {
 
   private long[] words;
   private Object[] sources;
-  private String[] messages;
+
+  /** An error's message, or an array receive's array. */
+  private Object[] details;
+
   private int head;
   private int size;
   private boolean hasErrors;
+  private int arrays;
 
   public CompletionList(int capacity) {
     words = new long[capacity * WORDS];
     sources = new Object[capacity];
-    messages = new String[capacity];
+    details = new Object[capacity];
   }
 
   public int capacity() {
@@ -54,6 +60,10 @@ public final class CompletionList<S> {
   }
 
   public void clear() {
+    if (arrays > 0) {
+      Arrays.fill(details, head, head + size, "");
+      arrays = 0;
+    }
     size = 0;
     hasErrors = false;
   }
@@ -92,7 +102,7 @@ public final class CompletionList<S> {
       sources[slot] = source;
     }
     if (statusOf(outcome) != 0) {
-      messages[slot] = message;
+      details[slot] = message;
       hasErrors = true;
     }
     size++;
@@ -103,18 +113,29 @@ public final class CompletionList<S> {
     words[slot(size - 1) * WORDS + OUTCOME] |= place << PLACE_SHIFT;
   }
 
+  /** Gives the last completion its array. */
+  public void attachToLast(byte[] array) {
+    details[slot(size - 1)] = array;
+    arrays++;
+  }
+
   /** Moves the first completion to a list that has room. */
   public void moveFirstTo(CompletionList<S> other) {
     int at = head * WORDS;
     long outcome = words[at + OUTCOME];
     other.append(
         outcome,
-        statusOf(outcome) == 0 ? "" : messages[head],
+        statusOf(outcome) == 0 ? "" : (String) details[head],
         words[at + CONTEXT],
         sources[head],
         words[at + TAG],
         words[at + LENGTH],
         words[at + DATA]);
+    if (arrays > 0 && details[head] instanceof byte[] array) {
+      other.attachToLast(array);
+      details[head] = "";
+      arrays--;
+    }
     // Starting over when empty keeps a busy queue within a few cache lines.
     head = --size == 0 ? 0 : head + 1;
   }
@@ -134,13 +155,14 @@ public final class CompletionList<S> {
     boolean grows = wanted > sources.length;
     long[] newWords = grows ? new long[wanted * WORDS] : words;
     Object[] newSources = grows ? new Object[wanted] : sources;
-    String[] newMessages = grows ? new String[wanted] : messages;
+    Object[] newDetails = grows ? new Object[wanted] : details;
     System.arraycopy(words, head * WORDS, newWords, 0, size * WORDS);
     System.arraycopy(sources, head, newSources, 0, size);
-    System.arraycopy(messages, head, newMessages, 0, size);
+    System.arraycopy(details, head, newDetails, 0, size);
+    Arrays.fill(newDetails, size, head + size, "");
     words = newWords;
     sources = newSources;
-    messages = newMessages;
+    details = newDetails;
     head = 0;
   }
 
@@ -161,7 +183,11 @@ public final class CompletionList<S> {
   }
 
   public String message(int index) {
-    return status(index) == 0 ? "" : messages[slot(index)];
+    return status(index) == 0 ? "" : (String) details[slot(index)];
+  }
+
+  public byte @Nullable [] array(int index) {
+    return details[slot(index)] instanceof byte[] array ? array : null;
   }
 
   public long context(int index) {

@@ -18,23 +18,22 @@ class AudienceTest {
 
   @Test
   void aFutureWithNoCallbackIsCompletedHere() {
-    audience.complete(future, this::complete);
+    audience.tryCompleteUnseen(future, this::complete);
     assertThat(future).isCompletedWithValue(Thread.currentThread());
   }
 
   @Test
   void oneThatIsAboutToGetACallbackIsNot() {
     audience.watch();
-    audience.complete(future, this::complete);
-    assertThat(future.join()).isNotSameAs(Thread.currentThread());
+    assertThat(audience.tryCompleteUnseen(future, this::complete)).isFalse();
+    assertThat(future).isNotDone();
   }
 
   @Test
   void norIsOneThatWasChainedWithoutAWord() {
     CompletableFuture<Void> all = CompletableFuture.allOf(future);
-    audience.complete(future, this::complete);
-    all.join();
-    assertThat(future.join()).isNotSameAs(Thread.currentThread());
+    assertThat(audience.tryCompleteUnseen(future, this::complete)).isFalse();
+    assertThat(all).isNotDone();
   }
 
   @Test
@@ -46,7 +45,7 @@ class AudienceTest {
               return future.thenApply(unused -> Thread.currentThread());
             });
     Thread chainer = new Thread(chain);
-    audience.complete(
+    audience.tryCompleteUnseen(
         future,
         () -> {
           chainer.start();
@@ -60,7 +59,7 @@ class AudienceTest {
 
   @Test
   void theCompletingThreadDoesNotWaitForItself() {
-    audience.complete(
+    audience.tryCompleteUnseen(
         future,
         () -> {
           audience.watch();

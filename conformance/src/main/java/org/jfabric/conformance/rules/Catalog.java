@@ -23,6 +23,7 @@ public final class Catalog {
           LeaseRules.class,
           MessageRules.class,
           UnknownLengthRules.class,
+          ArrayRules.class,
           QueueRules.class,
           FlowRules.class,
           ConnectionRules.class,

@@ -36,6 +36,7 @@ public final class Valve extends ForwardingProvider {
   /** Shuts behind the frame or the payload that brings this many more bytes out. */
   public void shutAfter(long bytes) {
     limit = passedBytes.get() + bytes;
+    links.forEach(LinkContext::wakeUp);
   }
 
   public void open() {

@@ -82,7 +82,12 @@ public final class BlockServer {
       EventQueue events = server.domain().openEventQueue();
       server.endpoint().report(events);
       CountDownLatch busy = new CountDownLatch(20);
-      answerRequests(server, key, offsets, busy);
+      server.serve(
+          "locate",
+          request -> {
+            busy.countDown();
+            return locate(request.bytes(), key, offsets);
+          });
 
       clients.add(Children.start(BlockServer.class, server.address(), Long.MAX_VALUE));
       Children.check(
@@ -119,24 +124,14 @@ public final class BlockServer {
   /**
    * A request is the keys of some blocks. The answer is the file's remote key, and their offsets.
    */
-  private static void answerRequests(
-      AsyncEndpoint server, RemoteKey key, long[] offsets, CountDownLatch busy) {
-    var unused =
-        server
-            .receive()
-            .thenAccept(
-                request -> {
-                  answerRequests(server, key, offsets, busy);
-                  ByteBuffer keys = ByteBuffer.wrap(request.bytes());
-                  ByteBuffer answer =
-                      ByteBuffer.allocate(RemoteKey.BYTES + 2 * keys.remaining())
-                          .put(key.toBytes());
-                  while (keys.hasRemaining()) {
-                    answer.putLong(offsets[keys.getInt()]);
-                  }
-                  server.send(request.source(), answer.array()).join();
-                  busy.countDown();
-                });
+  private static byte[] locate(byte[] request, RemoteKey key, long[] offsets) {
+    ByteBuffer keys = ByteBuffer.wrap(request);
+    ByteBuffer answer =
+        ByteBuffer.allocate(RemoteKey.BYTES + 2 * keys.remaining()).put(key.toBytes());
+    while (keys.hasRemaining()) {
+      answer.putLong(offsets[keys.getInt()]);
+    }
+    return answer.array();
   }
 
   private static void fetch(String address, long batches) throws InterruptedException {
@@ -148,9 +143,9 @@ public final class BlockServer {
         int[] keys = random.ints(BATCH, 0, BLOCKS).toArray();
         ByteBuffer request = ByteBuffer.allocate(BATCH * Integer.BYTES);
         request.asIntBuffer().put(keys);
-        client.send(server, request.array()).await();
 
-        ByteBuffer answer = ByteBuffer.wrap(client.receive(server).await().bytes());
+        ByteBuffer answer =
+            ByteBuffer.wrap(client.call(server, "locate", request.array(), PATIENCE).await());
         byte[] key = new byte[RemoteKey.BYTES];
         answer.get(key);
         Pieces pieces = new Pieces();

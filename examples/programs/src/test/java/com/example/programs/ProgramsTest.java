@@ -25,13 +25,17 @@ class ProgramsTest {
   }
 
   private static Process start(String script) throws IOException {
+    Process process = startWithInput(script);
+    process.getOutputStream().close();
+    return process;
+  }
+
+  private static Process startWithInput(String script) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder("bash", "-ec", "PATH=$PATH:/usr/sbin:/sbin\n" + script)
             .redirectErrorStream(true);
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    Process process = builder.start();
-    process.getOutputStream().close();
-    return process;
+    return builder.start();
   }
 
   private static String output(Process process) throws Exception {
@@ -64,6 +68,15 @@ class ProgramsTest {
             .orElseThrow();
     assertThat(Files.readString(Path.of("src/main/java/com/example/programs/Hello.java")))
         .containsIgnoringWhitespaces(readme);
+  }
+
+  @Test
+  void theEchoServerAnswersItsClientAndStops() throws Exception {
+    Process server = startWithInput("timeout 120" + java(EchoServer.class));
+    String address = server.inputReader(UTF_8).readLine();
+    assertThat(output(start(java(EchoClient.class) + address + " ping"))).isEqualTo("ping");
+    server.getOutputStream().close();
+    assertThat(output(server)).isEmpty();
   }
 
   @Test

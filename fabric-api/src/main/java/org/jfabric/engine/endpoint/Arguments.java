@@ -81,6 +81,16 @@ final class Arguments {
     boolean matches = kind.isReceive() && !post.has(Operation.Feature.CLAIMED);
     allow(
         post, Operation.Feature.TAG, sends || matches, "tag() is for a send, a receive or a claim");
+    allow(
+        post,
+        Operation.Feature.SIDE_CHANNEL,
+        sends || matches,
+        "sideChannel() is for a send, a receive or a claim");
+    allow(
+        post,
+        Operation.Feature.INTO_ARRAY,
+        kind == OperationKind.RECEIVE && !hasPieces && !hasRange,
+        "intoArray() is for a receive that has no memory");
     allow(post, Operation.Feature.DATA, gives, "data() is for a send or a write");
     allow(
         post,

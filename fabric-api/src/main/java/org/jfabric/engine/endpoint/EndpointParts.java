@@ -59,7 +59,7 @@ record EndpointParts(
         new UnexpectedBudget(Grant.of(options), options.get(EndpointOptions.UNMATCHED_TOTAL_BYTES));
     MessageStore messages = new MessageStore(budget);
     WaitingReceives waiting = new WaitingReceives(pool, completer, outcomes);
-    Receives receives = new Receives(pool, completer, waiting, messages);
+    Receives receives = new Receives(pool, completer, waiting, messages, domain.control(), reactor);
     SessionFactory sessions =
         new SessionFactory(
             reactor,

@@ -99,7 +99,8 @@ final class GeneralPosts {
       Message claimed =
           forReal ? messages.claimed(post.claim()) : messages.claimedOnceIn(batches, post.claim());
       return forReal
-          ? posts.receiveClaimed(claimed, memory, post.offset(), length, post.context())
+          ? posts.receiveClaimed(
+              claimed, memory, post.offset(), length, flagsOf(post), post.context())
           : PostResult.ACCEPTED;
     }
     RemotePeer from = peers.ownSource(post.peer());
@@ -192,6 +193,8 @@ final class GeneralPosts {
     return (post.has(Operation.Feature.TAG) ? Frame.TAGGED : 0)
         | (post.has(Operation.Feature.DATA) ? Frame.EXTRA : 0)
         | (post.has(Operation.Feature.DELIVERED) ? Frame.CONFIRM : 0)
+        | (post.has(Operation.Feature.SIDE_CHANNEL) ? Frame.SIDE : 0)
+        | (post.has(Operation.Feature.INTO_ARRAY) ? Op.INTO_ARRAY : 0)
         | (post.has(Operation.Feature.INJECT) ? Op.INJECT : 0);
   }
 

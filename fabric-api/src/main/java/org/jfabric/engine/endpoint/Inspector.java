@@ -71,11 +71,22 @@ final class Inspector {
         chosen.stream()
             .mapToLong(peer -> peer.ops().queuedMessages() + peer.ops().queuedRequests())
             .sum(),
+        chosen.stream()
+            .flatMap(peer -> peer.ops().all().stream())
+            .mapToLong(Inspector::unsent)
+            .sum(),
         otherReceives + chosen.stream().mapToLong(peer -> peer.tally().postedReceives()).sum(),
         new Statistics.Credits(
             credits.stream().mapToLong(Statistics.Credits::messages).sum(),
             credits.stream().mapToLong(Statistics.Credits::bytes).sum(),
             credits.stream().mapToLong(Statistics.Credits::requests).sum()));
+  }
+
+  private static long unsent(Op op) {
+    if (op.kind() != OperationKind.SEND) {
+      return 0;
+    }
+    return op.stage() <= Stage.OFFERED ? op.length() : op.left();
   }
 
   /** Returns a few lines for the endpoint and for each peer. */
@@ -150,7 +161,8 @@ final class Inspector {
   private static String awaited(Op op) {
     String progress = op.moved() + " of " + (op.moved() + op.left()) + " bytes";
     return switch (op.stage()) {
-      case Stage.UNMATCHED -> "a matching message";
+      case Stage.UNMATCHED ->
+          op.has(Op.BOUND) ? "the rest of its message, or heap for it" : "a matching message";
       case Stage.FENCED -> "earlier operations";
       case Stage.PENDING -> holdUp(((RemotePeer) requireNonNull(op.peer())).canonical(), op.kind());
       case Stage.OFFERED -> "the peer to post a matching receive";

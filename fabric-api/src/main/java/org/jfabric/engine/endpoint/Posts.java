@@ -211,11 +211,11 @@ final class Posts {
   }
 
   PostResult receiveClaimed(
-      Message claimed, ByteSource memory, long offset, long length, long context) {
+      Message claimed, ByteSource memory, long offset, long length, int flags, long context) {
     if (outcomes.receivesAreFull()) {
       return peers.tallyOf(null).refused(PostResult.COMPLETION_QUEUE_FULL);
     }
-    Op receive = startReceive(OperationKind.RECEIVE, null, 0, 0, 0, context);
+    Op receive = startReceive(OperationKind.RECEIVE, null, flags, 0, 0, context);
     setMemory(receive, memory, offset, length);
     receives.postClaimed(receive, claimed);
     return PostResult.ACCEPTED;

@@ -1,6 +1,6 @@
 package org.jfabric.engine.match;
 
-/** A source and whether the message is tagged, as one number. */
+/** A source, whether the message is on the side channel and whether it is tagged, as one number. */
 public final class MatchKey {
   /** The number of the source that stands for all. Peers have positive ones. */
   public static final long ANY_SOURCE = 0;
@@ -8,7 +8,15 @@ public final class MatchKey {
   private MatchKey() {}
 
   public static long of(long source, boolean tagged) {
-    return source << 1 | (tagged ? 1 : 0);
+    return source << 2 | (tagged ? 1 : 0);
+  }
+
+  public static long onSideChannel(long key) {
+    return key | 2;
+  }
+
+  public static boolean isOnSideChannel(long key) {
+    return (key & 2) != 0;
   }
 
   public static boolean isTagged(long key) {
@@ -16,11 +24,11 @@ public final class MatchKey {
   }
 
   static long withAnySource(long key) {
-    return key & 1;
+    return key & 3;
   }
 
   static boolean hasAnySource(long key) {
-    return key >> 1 == ANY_SOURCE;
+    return key >> 2 == ANY_SOURCE;
   }
 
   /** Returns whether a receive takes a message. */

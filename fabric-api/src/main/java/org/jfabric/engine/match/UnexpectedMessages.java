@@ -80,6 +80,10 @@ public final class UnexpectedMessages {
     availableCount++;
   }
 
+  public boolean isAvailable(int id) {
+    return word(id, AVAILABLE) != 0;
+  }
+
   /** Hides a message from receives, if they can find it. */
   public void take(int id) {
     if (word(id, AVAILABLE) != 0) {

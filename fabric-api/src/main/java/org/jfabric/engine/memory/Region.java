@@ -331,7 +331,7 @@ public final class Region extends RegionAccessors implements ByteSource {
         next.parent.pins--;
       }
       if (next.whenReleased != null) {
-        Callbacks.run(next.whenReleased::completeAll, owner.lastResort());
+        Callbacks.runChore(next.whenReleased::completeAll, owner.lastResort());
       }
     }
   }

@@ -1,5 +1,6 @@
 package org.jfabric.engine.memory;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -13,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import org.jfabric.callback.Audience;
+import org.jfabric.callback.Callbacks;
 
 /**
  * The futures that wait for one region's release. Each caller has its own, so that it can end no
@@ -28,6 +30,7 @@ final class ReleaseFutures {
   private final Set<Waiter> kept = new LinkedHashSet<>();
   private final Set<Waiter> onlyPolled = Collections.newSetFromMap(new WeakHashMap<>());
   private int sweepAt = MANY;
+  private volatile boolean isReleased;
 
   private final class Waiter extends CompletableFuture<Void> {
     private final Audience audience = new Audience();
@@ -44,7 +47,38 @@ final class ReleaseFutures {
     public Void get(long timeout, TimeUnit unit)
         throws InterruptedException, ExecutionException, TimeoutException {
       polled = true;
-      return super.get(timeout, unit);
+      return super.get(waitAsCallback(unit.toNanos(timeout), true), TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public Void get() throws InterruptedException, ExecutionException {
+      waitAsCallback(Long.MAX_VALUE, true);
+      return super.get();
+    }
+
+    @Override
+    public Void join() {
+      waitAsCallback(Long.MAX_VALUE, false);
+      return super.join();
+    }
+
+    /**
+     * A shared thread cannot wait for another of them to complete it, since all may be waiting.
+     * Returns the time that is left.
+     */
+    @CanIgnoreReturnValue
+    private long waitAsCallback(long nanos, boolean interruptibly) {
+      long start = System.nanoTime();
+      while (!hasEnded()
+          && Callbacks.isSharedThread()
+          && System.nanoTime() - start < nanos
+          && !(interruptibly && Thread.currentThread().isInterrupted())) {
+        if (isReleased) {
+          complete(null);
+        }
+        LockSupport.parkNanos(this, 10 * LOOK_AGAIN_NANOS);
+      }
+      return Math.max(0, nanos) - (System.nanoTime() - start);
     }
 
     /** Called when a stage is chained to this one. */
@@ -78,17 +112,21 @@ final class ReleaseFutures {
   }
 
   /**
-   * Gives each future that has callbacks a thread, since one may wait for any other. When it
-   * returns all are complete, even if two threads call it. Not to be called under the lock.
+   * Hands each future that has callbacks to the shared threads. When it returns all are complete,
+   * except those that have to wait for such a thread. Not to be called under the lock.
    */
   void completeAll() {
-    List<Waiter> all = all();
-    for (Waiter waiter : all) {
-      if (!waiter.hasEnded()) {
-        waiter.audience.complete(waiter, () -> waiter.complete(null));
+    isReleased = true;
+    List<Waiter> underWay = new ArrayList<>();
+    for (Waiter waiter : all()) {
+      Runnable completion = () -> waiter.complete(null);
+      if (!waiter.hasEnded()
+          && !waiter.audience.tryCompleteUnseen(waiter, completion)
+          && Callbacks.run(completion)) {
+        underWay.add(waiter);
       }
     }
-    for (Waiter waiter : all) {
+    for (Waiter waiter : underWay) {
       while (!waiter.hasEnded()) {
         LockSupport.parkNanos(this, LOOK_AGAIN_NANOS); // A join could run the callbacks here.
       }

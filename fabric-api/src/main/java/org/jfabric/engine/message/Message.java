@@ -32,6 +32,9 @@ public final class Message {
 
   static final byte[] NO_PAYLOAD = {};
 
+  /** What no message is named. */
+  static final long NO_HANDLE = -1;
+
   private final int id;
   private int generation;
   private int state;
@@ -48,6 +51,8 @@ public final class Message {
   private long claim;
   private long lastBatch;
   private @Nullable Op receive;
+  private @Nullable Op arrayReceive;
+  private boolean tooLong;
   private byte[] payload = NO_PAYLOAD;
   private long arrived;
   private int rewinds;
@@ -59,13 +64,16 @@ public final class Message {
   void start(MessagePeer from, int newState, int newFlags, long newTag, long newData, long bytes) {
     setSender(from);
     state = newState;
-    flags = newFlags & (Frame.TAGGED | Frame.EXTRA | (state == OFFERED ? Frame.CONFIRM : 0));
+    flags =
+        newFlags
+            & (Frame.TAGGED | Frame.SIDE | Frame.EXTRA | (state == OFFERED ? Frame.CONFIRM : 0));
     tag = newTag;
     data = newData;
     length = bytes;
     eagerBytes = state == OFFERED ? 0 : (int) bytes;
     arrived = 0;
     rewinds = 0;
+    tooLong = false;
   }
 
   int id() {
@@ -196,6 +204,29 @@ public final class Message {
     if (receive != waiting) {
       receive = waiting;
     }
+  }
+
+  /** Returns the array receive that has matched it. Its payload goes to its own array meanwhile. */
+  @Nullable Op arrayReceive() {
+    return arrayReceive;
+  }
+
+  void setArrayReceive(@Nullable Op waiting) {
+    arrayReceive = waiting;
+  }
+
+  /** Returns whether an array receive has reported it as too long. */
+  boolean isTooLong() {
+    return tooLong;
+  }
+
+  void markTooLong() {
+    tooLong = true;
+  }
+
+  /** Returns its {@link org.jfabric.engine.match.MatchKey}. */
+  long key() {
+    return MessagePeer.key(sender(), flags);
   }
 
   byte[] payload() {

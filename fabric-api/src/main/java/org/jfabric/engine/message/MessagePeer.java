@@ -18,9 +18,11 @@ public interface MessagePeer extends OpPeer {
 
   /** Returns the {@link MatchKey} of a source, or with none of any, and a message's flags. */
   static long key(@Nullable MessagePeer source, int flags) {
-    return MatchKey.of(
-        source == null ? MatchKey.ANY_SOURCE : source.canonical().number(),
-        Frame.has(flags, Frame.TAGGED));
+    long key =
+        MatchKey.of(
+            source == null ? MatchKey.ANY_SOURCE : source.canonical().number(),
+            Frame.has(flags, Frame.TAGGED));
+    return Frame.has(flags, Frame.SIDE) ? MatchKey.onSideChannel(key) : key;
   }
 
   PeerAccount account();

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.jfabric.engine.collect.Chains;
 import org.jfabric.engine.collect.Handles;
 import org.jfabric.engine.collect.Heap;
@@ -35,9 +36,17 @@ public final class MessageStore {
   private final Tally totals = new Tally();
   private final Runnable grow = this::grow;
   private long claims;
+  private ObjIntConsumer<Message> onDropped = (message, state) -> {};
+  private Runnable afterLinkClosed = () -> {};
 
   public MessageStore(UnexpectedBudget budget) {
     this.budget = budget;
+  }
+
+  /** One hears of each message that is about to be dropped, the other of the end of a link's. */
+  void listen(ObjIntConsumer<Message> toDrops, Runnable toClosedLinks) {
+    onDropped = toDrops;
+    afterLinkClosed = toClosedLinks;
   }
 
   /** Adds a message that no receive can find yet. */
@@ -103,10 +112,28 @@ public final class MessageStore {
     count(message, false);
   }
 
-  /** Hides a message for a claim, and returns the number that now names it. */
-  long claim(Message message) {
+  /** Hides a message that still counts as unexpected. */
+  void hide(Message message) {
     unexpected.take(message.id());
     count(message, true);
+  }
+
+  boolean isAvailable(Message message) {
+    return unexpected.isAvailable(message.id());
+  }
+
+  /** Gives an offer the array into which its payload is going to be pulled. */
+  void startArriving(Message offer, byte[] array) {
+    boolean isUnexpected = offer.arrayReceive() == null;
+    count(offer, false);
+    offer.setPayload(array);
+    offer.setState(Message.ARRIVING);
+    count(offer, isUnexpected);
+  }
+
+  /** Hides a message for a claim, and returns the number that now names it. */
+  long claim(Message message) {
+    hide(message);
     claims = claims % (CompletionList.MAX_PLACE >> CLAIM_ID_BITS) + 1;
     message.setClaim(claims << CLAIM_ID_BITS | message.id());
     return message.claim();
@@ -169,6 +196,7 @@ public final class MessageStore {
 
   /** Removes a message that will not be delivered. A claim of it learns why from this state. */
   void drop(Message message, int state) {
+    onDropped.accept(message, state);
     remove(message, true);
     message.setState(state);
   }
@@ -196,6 +224,7 @@ public final class MessageStore {
         drop(message, Message.LOST);
       }
     }
+    afterLinkClosed.run();
   }
 
   /** Drops all that have no receive. */
@@ -219,7 +248,7 @@ public final class MessageStore {
     return unexpected
         .all()
         .mapToObj(all::get)
-        .filter(message -> message.receive() == null)
+        .filter(message -> message.receive() == null && message.arrayReceive() == null)
         .toList();
   }
 
@@ -228,7 +257,7 @@ public final class MessageStore {
     return totals;
   }
 
-  private List<Message> of(MessagePeer sender) {
+  List<Message> of(MessagePeer sender) {
     return bySender
         .ids(Chains.hash(sender.number(), 0))
         .mapToObj(all::get)

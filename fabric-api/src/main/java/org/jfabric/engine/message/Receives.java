@@ -3,18 +3,21 @@ package org.jfabric.engine.message;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jfabric.api.Envelope;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
+import org.jfabric.engine.connect.ControlLoop;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.op.Completer;
 import org.jfabric.engine.op.MultiReceive;
 import org.jfabric.engine.op.Op;
 import org.jfabric.engine.op.OpPool;
 import org.jfabric.engine.op.Stage;
+import org.jfabric.engine.progress.Reactor;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
 
@@ -25,14 +28,21 @@ public final class Receives {
   private final WaitingReceives waiting;
   private final RecentReceives recent;
   private final MessageStore messages;
+  private final ArrayReceives arrays;
 
   public Receives(
-      OpPool pool, Completer completer, WaitingReceives waiting, MessageStore messages) {
+      OpPool pool,
+      Completer completer,
+      WaitingReceives waiting,
+      MessageStore messages,
+      ControlLoop control,
+      Reactor reactor) {
     this.pool = pool;
     this.completer = completer;
     this.waiting = waiting;
     recent = waiting.recent();
     this.messages = messages;
+    arrays = new ArrayReceives(this, waiting, messages, completer, control, reactor);
   }
 
   /** Posts a plain receive with no operation, if it has to wait. Returns whether it did. */
@@ -56,12 +66,20 @@ public final class Receives {
 
   /** Posts a receive, a claim or a buffer for many messages. */
   public void post(Op receive) {
+    settle();
+    place(receive);
+  }
+
+  /** Does what array receives have left to be done. */
+  void settle() {
+    arrays.settle();
+  }
+
+  private void place(Op receive) {
     MessagePeer source = (MessagePeer) receive.peer();
     long key = MessagePeer.key(source, receive.frameFlags());
     MultiReceive multi = receive.multi();
-    for (Message next = messages.find(key, receive.tag(), receive.ignoreMask());
-        next != null;
-        next = messages.find(key, receive.tag(), receive.ignoreMask())) {
+    for (Message next = find(key, receive); next != null; next = find(key, receive)) {
       if (multi == null) {
         give(next, receive);
         return;
@@ -82,9 +100,32 @@ public final class Receives {
     }
   }
 
+  /** An array receive passes by the messages that an earlier one has reported as too long. */
+  private @Nullable Message find(long key, Op receive) {
+    Message found = messages.find(key, receive.tag(), receive.ignoreMask());
+    if (found == null || !found.isTooLong() || !receive.has(Op.INTO_ARRAY)) {
+      return found;
+    }
+    List<Message> passed = new ArrayList<>();
+    try {
+      while (found != null && found.isTooLong()) {
+        passed.add(found);
+        messages.hide(found);
+        found = messages.find(key, receive.tag(), receive.ignoreMask());
+      }
+    } finally {
+      passed.forEach(messages::makeAvailable);
+    }
+    return found;
+  }
+
   /** Gives a claimed message its receive. */
   public void postClaimed(Op receive, Message message) {
     message.setClaim(0);
+    if (receive.has(Op.INTO_ARRAY)) {
+      receive.setFlag(Op.CLAIMED, true);
+      pool.bind(receive, message.sender());
+    }
     if (message.state() < Message.RETRACTED) {
       give(message, receive);
       return;
@@ -100,13 +141,14 @@ public final class Receives {
 
   /** Takes every waiting receive out of matching while its source's number may change. */
   public void repostAround(Runnable change) {
-    List<Op> all = waiting.all();
+    List<Op> all = waiting.all().stream().filter(op -> !arrays.keepsItsMessage(op)).toList();
     all.forEach(waiting::withdraw);
     change.run();
-    all.forEach(this::post);
+    all.forEach(this::place);
   }
 
   public Optional<Envelope> peek(@Nullable MessagePeer from, int flags, long tag, long ignoreMask) {
+    settle();
     return Optional.ofNullable(messages.find(MessagePeer.key(from, flags), tag, ignoreMask))
         .map(
             message ->
@@ -122,9 +164,15 @@ public final class Receives {
   /** Takes a message that is whole in a frame, and returns whether it has been delivered. */
   boolean onWhole(
       MessagePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+    if (waiting.areAnySetAside()) {
+      Message message = messages.add(sender, Message.WHOLE, flags, tag, data, length);
+      message.append(frame, at, length);
+      match(message);
+      return false;
+    }
     Op receive = waiting.match(MessagePeer.key(sender, flags), tag, length);
     try {
-      if (receive != null && receive.kind() != OperationKind.CLAIM) {
+      if (receive != null && receive.kind() != OperationKind.CLAIM && !receive.has(Op.INTO_ARRAY)) {
         receive.fill(frame, at, (int) Math.min(length, receive.span().length()));
         completer.received(receive, sender, flags, tag, data, length);
         return true;
@@ -145,10 +193,9 @@ public final class Receives {
    * Gives a new message, or one whose receive was aborted, to a receive, or has it wait for one.
    */
   void match(Message message) {
-    giveOrKeep(
-        message,
-        waiting.match(
-            MessagePeer.key(message.sender(), message.flags()), message.tag(), message.length()));
+    if (!arrays.holdsBack(message)) {
+      giveOrKeep(message, waiting.match(message.key(), message.tag(), message.length()));
+    }
   }
 
   private void giveOrKeep(Message message, @Nullable Op receive) {
@@ -160,6 +207,11 @@ public final class Receives {
   }
 
   private void give(Message message, Op receive) {
+    if (receive.has(Op.INTO_ARRAY)) {
+      arrays.give(message, receive);
+      return;
+    }
+    arrays.onTaken(message);
     if (receive.kind() == OperationKind.CLAIM) {
       completer.claimed(
           receive,
@@ -207,6 +259,8 @@ public final class Receives {
       message.setState(Message.WHOLE);
       if (receive != null) {
         deliverFromArray(message, receive);
+      } else {
+        arrays.onWhole(message);
       }
     }
   }
@@ -218,9 +272,19 @@ public final class Receives {
 
   /** Completes a receive whose buffer has all that fits, and lets go of the message. */
   private void deliver(Message message, Op receive) {
-    MessagePeer sender = message.sender();
     completer.received(
-        receive, sender, message.flags(), message.tag(), message.data(), message.length());
+        receive,
+        message.sender(),
+        message.flags(),
+        message.tag(),
+        message.data(),
+        message.length());
+    onDelivered(message);
+  }
+
+  /** Lets go of a message whose receive has completed. */
+  void onDelivered(Message message) {
+    MessagePeer sender = message.sender();
     boolean confirms = message.hasSend() && Frame.has(message.flags(), Frame.CONFIRM);
     long sendHandle = message.sendHandle();
     messages.remove(message, !confirms);

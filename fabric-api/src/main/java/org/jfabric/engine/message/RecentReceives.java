@@ -116,7 +116,8 @@ final class RecentReceives {
             OperationKind.RECEIVE,
             entry.from,
             entry.context,
-            MatchKey.isTagged(entry.key) ? Frame.TAGGED : 0);
+            (MatchKey.isTagged(entry.key) ? Frame.TAGGED : 0)
+                | (MatchKey.isOnSideChannel(entry.key) ? Frame.SIDE : 0));
     receive.setSequence(entry.sequence);
     receive.setTag(entry.tag, entry.ignoreMask);
     receive.span().add(entry.region(), entry.offset, entry.length, 0);
@@ -131,6 +132,7 @@ final class RecentReceives {
     Entry entry = ring[head];
     if (size == 0
         || length > entry.length
+        || Frame.has(flags, Frame.SIDE)
         || !entry.takes(MatchKey.of(sender.number(), Frame.has(flags, Frame.TAGGED)), tag)) {
       return false;
     }

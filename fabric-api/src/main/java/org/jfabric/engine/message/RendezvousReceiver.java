@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jfabric.api.Status;
 import org.jfabric.engine.link.FrameWriter;
 import org.jfabric.engine.link.Notices;
@@ -37,6 +39,10 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
   private final PayloadReceiver payloads;
   private final Notices notices;
   private final OpQueue pulls;
+
+  /** The handles of the messages whose pull into their own array is due. */
+  private final Queue<Long> fetches = new ConcurrentLinkedQueue<>();
+
   private long fragmentHandle;
   private boolean fragmentIsLast;
 
@@ -81,6 +87,12 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
     writer.wake();
   }
 
+  @Override
+  public void fetch(Message offer) {
+    fetches.add(offer.handle());
+    writer.wake();
+  }
+
   /** A pull must not overtake the rewind of an earlier one, which is among the notices. */
   public void sendPulls() {
     while (!pulls.isEmpty() && notices.isEmpty()) {
@@ -89,12 +101,10 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
       if (!cover(message, receive)) {
         message.requireConfirmation();
       }
-      ByteBuffer frame = writer.begin(Frame.PULL, message.flags() & Frame.CONFIRM, PullFrame.BYTES);
-      if (frame == null) {
+      if (!writePull(message, receive.left())) {
         messages.uncover(message);
         return;
       }
-      PullFrame.write(frame, message.sendHandle(), message.handle(), receive.left());
       pulls.remove(receive);
       receive.setStage(Stage.FILLING);
       message.setState(Message.PULLED);
@@ -102,6 +112,25 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
         return;
       }
     }
+    while (!fetches.isEmpty() && notices.isEmpty()) {
+      Message message = messages.named(fetches.element());
+      if (message != null && !writePull(message, message.length())) {
+        return;
+      }
+      fetches.remove();
+      if (message != null && !writer.commit()) {
+        return;
+      }
+    }
+  }
+
+  /** Returns whether there was room for the frame, which the caller then commits. */
+  private boolean writePull(Message message, long length) {
+    ByteBuffer frame = writer.begin(Frame.PULL, message.flags() & Frame.CONFIRM, PullFrame.BYTES);
+    if (frame != null) {
+      PullFrame.write(frame, message.sendHandle(), message.handle(), length);
+    }
+    return frame != null;
   }
 
   /** A buffer can give a message back only if it takes all of it, and no byte twice. */
@@ -158,6 +187,7 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
         completer.abort(receive, Status.RETRACTED);
       }
       messages.drop(message, Message.RETRACTED);
+      receives.settle();
     }
   }
 

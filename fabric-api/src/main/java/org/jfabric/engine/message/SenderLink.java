@@ -7,6 +7,9 @@ public interface SenderLink {
   /** Asks for the payload of the offer that a receive has matched. */
   void pull(Op receive);
 
+  /** Asks for the payload of an offer that has an array for it. */
+  void fetch(Message offer);
+
   /** Tells the sender that a message is in a receive's buffer. */
   void confirm(long sendHandle);
 }

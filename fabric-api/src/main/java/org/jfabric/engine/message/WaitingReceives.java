@@ -3,6 +3,7 @@ package org.jfabric.engine.message;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Status;
 import org.jfabric.engine.match.PostedReceives;
@@ -20,6 +21,10 @@ public final class WaitingReceives {
   private final Completer completer;
   private final PostedReceives indexed = new PostedReceives();
   private final RecentReceives recent;
+  private Consumer<Op> onUnbinding = receive -> {};
+
+  /** While any sender is set aside, no message may go to a recent receive unchecked. */
+  private int setAside;
 
   public WaitingReceives(OpPool pool, Completer completer, Outcomes outcomes) {
     this.pool = pool;
@@ -36,6 +41,24 @@ public final class WaitingReceives {
 
   RecentReceives recent() {
     return recent;
+  }
+
+  /** The listener hears of an array receive that is withdrawn after its match. */
+  void onUnbinding(Consumer<Op> listener) {
+    onUnbinding = listener;
+  }
+
+  void countSetAside(int change) {
+    setAside += change;
+  }
+
+  boolean areAnySetAside() {
+    return setAside > 0;
+  }
+
+  boolean hasOneFor(Message message) {
+    indexRecent();
+    return indexed.find(message.key(), message.tag()) != PostedReceives.NONE;
   }
 
   void add(Op receive) {
@@ -59,7 +82,11 @@ public final class WaitingReceives {
 
   /** Takes an operation out of matching, if it is a receive that waits for a message. */
   public void withdraw(Op op) {
-    if (op.stage() == Stage.UNMATCHED) {
+    if (op.has(Op.BOUND)) {
+      onUnbinding.accept(op);
+      op.setFlag(Op.BOUND, false);
+      op.setStage(Stage.ENDING);
+    } else if (op.stage() == Stage.UNMATCHED) {
       indexed.remove(op.id());
       stopCounting(op);
     }
@@ -67,12 +94,13 @@ public final class WaitingReceives {
 
   /** Returns whether no indexed receive comes before the recent ones for this message. */
   boolean areRecentFirstFor(MessagePeer sender, int flags, long tag) {
-    return indexed.isEmpty()
-        || indexed.find(MessagePeer.key(sender, flags), tag) == PostedReceives.NONE;
+    return setAside == 0
+        && (indexed.isEmpty()
+            || indexed.find(MessagePeer.key(sender, flags), tag) == PostedReceives.NONE);
   }
 
   boolean areAllRecent() {
-    return indexed.isEmpty();
+    return setAside == 0 && indexed.isEmpty();
   }
 
   /**

@@ -65,6 +65,39 @@ public final class Completer {
     retire(receive);
   }
 
+  /** Completes an array receive, whose caller now owns the array. */
+  public void receivedArray(Op receive, Peer sender, int flags, long tag, long data, byte[] array) {
+    Peer named = receive.peer();
+    outcomes.reportArray(
+        receive.context(),
+        named == null ? sender : named,
+        tag,
+        Frame.has(flags, Frame.EXTRA),
+        data,
+        array);
+    retire(receive);
+  }
+
+  /** Ends an array receive that leaves its message where it is. */
+  public void tooLongForAnArray(Op receive, Peer sender, long tag, long length, long longest) {
+    outcomes.report(
+        receive.kind(),
+        Status.TRUNCATED,
+        sender
+            + " sent "
+            + length
+            + " bytes, and an array takes at most "
+            + longest
+            + ". The message stays, so receive it into a region.",
+        receive.context(),
+        sender,
+        tag,
+        length,
+        false,
+        0);
+    retire(receive);
+  }
+
   /** Completes a claim, which gets the number that now names its message. */
   public void claimed(
       Op claim, Peer sender, int flags, long tag, long data, long length, long number) {

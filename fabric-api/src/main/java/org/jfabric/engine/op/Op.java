@@ -22,6 +22,15 @@ public final class Op {
   /** A flag beside those of the operation's frames: it has a completion only if it fails. */
   public static final int INJECT = 1 << 8;
 
+  /** A receive that takes its message in an array of its own. */
+  public static final int INTO_ARRAY = 1 << 9;
+
+  /** An array receive that has matched, and so is out of matching, although it has not started. */
+  public static final int BOUND = 1 << 10;
+
+  /** An array receive that was given a claimed message. */
+  public static final int CLAIMED = 1 << 11;
+
   private static final int FRAME_FLAGS = 0xff;
 
   private final int id;

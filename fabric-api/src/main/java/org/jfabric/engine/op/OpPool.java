@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An endpoint's operations, by id, by handle and by context. */
 public final class OpPool {
-  static final Comparator<Op> OLDEST_FIRST = Comparator.comparingLong(Op::sequence);
+  public static final Comparator<Op> OLDEST_FIRST = Comparator.comparingLong(Op::sequence);
 
   private final IntStack free = new IntStack();
   private final ContextIndex contexts = new ContextIndex(this);

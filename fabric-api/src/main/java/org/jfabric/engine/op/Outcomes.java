@@ -76,6 +76,15 @@ public final class Outcomes {
     }
   }
 
+  /** Queues a receive with its array, even if a counter counts it. */
+  public void reportArray(
+      long context, Peer peer, long tag, boolean hasData, long data, byte[] array) {
+    receives.add(
+        OperationKind.RECEIVE, Status.OK, "", context, peer, tag, array.length, hasData, data);
+    receives.attachToLast(array);
+    count(OperationKind.RECEIVE, true);
+  }
+
   /** Gives the receive that has just been queued its offset or claim. */
   public void placeLastReceive(long place) {
     receives.placeLast(place);

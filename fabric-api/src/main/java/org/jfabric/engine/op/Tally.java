@@ -73,7 +73,7 @@ public final class Tally {
 
   /** Returns its running counts, with the unexpected messages of another tally. */
   public Statistics toStatistics(
-      Tally held, long pending, long posted, Statistics.Credits credits) {
+      Tally held, long pending, long unsentBytes, long posted, Statistics.Credits credits) {
     return new Statistics(
         messagesSent,
         bytesSent,
@@ -88,6 +88,7 @@ public final class Tally {
         posted,
         held.unexpected,
         held.unexpectedBytes,
-        credits);
+        credits,
+        unsentBytes);
   }
 }

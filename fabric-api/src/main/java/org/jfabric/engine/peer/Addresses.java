@@ -2,6 +2,7 @@ package org.jfabric.engine.peer;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Collections2;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +63,12 @@ public final class Addresses implements AddressVector {
       throw new FabricException("The address cannot be inserted: " + refusal.get() + ".");
     }
     return table.add(address, targets);
+  }
+
+  @Override
+  public List<Peer> peers() {
+    return lock.get(
+        () -> List.copyOf(Collections2.filter(table.present(), peer -> !peer.hasEnded())));
   }
 
   @Override

@@ -112,11 +112,16 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
 
   /** Gives the completion that has just been added its offset or claim. */
   public void placeLast(long place) {
-    if (unread.size() == 0) {
-      batch.placeLast(place);
-    } else {
-      unread.placeLast(place);
-    }
+    lastAddedTo().placeLast(place);
+  }
+
+  /** Gives the completion that has just been added its array. */
+  public void attachToLast(byte[] array) {
+    lastAddedTo().attachToLast(array);
+  }
+
+  private CompletionList<Peer> lastAddedTo() {
+    return unread.size() == 0 ? batch : unread;
   }
 
   /** Returns the unread completions of sends and one-sided operations. */

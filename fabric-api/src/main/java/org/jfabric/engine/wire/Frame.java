@@ -61,6 +61,9 @@ public final class Frame {
 
   public static final int BULK = 16;
 
+  /** The message is on the side channel. */
+  public static final int SIDE = 32;
+
   private Frame() {}
 
   public static long header(int kind, int flags, long credit) {

@@ -57,9 +57,11 @@ class DescriptorLimitTest {
 
       try (Domain domain = Fabric.open(provider)) {
         // The server closes its ends of those links a moment after the dialers have.
-        for (List<String> failed; !(failed = dial(domain, address, 1)).isEmpty(); ) {
-          checkTold(failed.get(0));
-        }
+        List<String> failures;
+        do {
+          failures = dial(domain, address, 1);
+          failures.forEach(DescriptorLimitTest::checkTold);
+        } while (!failures.isEmpty());
       }
       server.order('c');
       assertThat(server.log())

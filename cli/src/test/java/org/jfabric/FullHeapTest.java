@@ -12,15 +12,18 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.Envelope;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FullHeapTest {
   private static final int POSTED = 400;
   private static final int MESSAGES = 600;
+  private static final int MORE_THAN_THE_HEAP = 48 << 20;
   private static final long UNUSED_TAG = -1;
   private static final Duration LONG = Duration.ofSeconds(30);
 
@@ -59,6 +63,64 @@ class FullHeapTest {
       awaitSuccesses(queue, MESSAGES + 2);
       server.order('c');
       assertThat(server.log()).noneMatch(line -> line.contains("Exception in thread"));
+    }
+  }
+
+  @Test
+  void anAbortWithNoRoomForAStalledMessageEndsAndKeepsIt(@TempDir Path folder) throws IOException {
+    try (Child server = new Child(folder, 1024, Aborting.class, "tcp");
+        Domain domain = Fabric.open("tcp")) {
+      CompletionQueue queue = domain.openCompletionQueue();
+      Endpoint sender =
+          domain.openEndpoint(
+              queue, EndpointOptions.defaults().with(EndpointOptions.AUTOMATIC_PROGRESS, false));
+      Peer peer = sender.addressVector().insert(server.address());
+      MemoryRegion region = domain.allocate(MORE_THAN_THE_HEAP);
+      sender.send(peer, region, 0, MORE_THAN_THE_HEAP, 0).orThrow();
+      sender.receive(peer, region, 0, 0, 0).orThrow();
+      awaitSuccesses(queue, 1); // It follows the pull, and nothing moves until the next read.
+      server.order('a');
+      awaitSuccesses(queue, 1);
+      server.order('r');
+    }
+  }
+
+  /** Aborts a receive whose message it would have to put in an array. */
+  static final class Aborting {
+    private Aborting() {}
+
+    public static void main(String[] arguments) throws IOException {
+      Domain domain = Fabric.open(arguments[0]);
+      CompletionQueue queue = domain.openCompletionQueue();
+      Endpoint endpoint =
+          domain.openEndpoint(
+              queue,
+              EndpointOptions.defaults()
+                  .with(EndpointOptions.UNMATCHED_TOTAL_BYTES, 1 << 30)
+                  .with(EndpointOptions.ABORT_TIMEOUT, Duration.ofMillis(100)));
+      MemoryRegion region = domain.allocate(MORE_THAN_THE_HEAP);
+      System.out.println(endpoint.address());
+      Completions done = new Completions(1);
+      Optional<Envelope> offer;
+      while ((offer = endpoint.peek(Peer.ANY)).isEmpty()) {
+        checkState(queue.read(done, Duration.ofMillis(1)) == 0);
+      }
+      endpoint.receive(Peer.ANY, region, 0, MORE_THAN_THE_HEAP, 1).orThrow();
+      checkState(queue.read(done) == 0);
+      endpoint.send(offer.get().source(), region, 0, 0, 2).orThrow();
+      checkState(queue.read(done, LONG) == 1 && done.context(0) == 2);
+
+      int order = System.in.read();
+      try {
+        endpoint.abort(1);
+      } catch (OutOfMemoryError e) {
+        checkState(String.valueOf(e.getMessage()).contains("raise -Xmx"), e);
+        System.out.write(order);
+        System.out.flush();
+        checkState(queue.read(done, LONG) == 1 && done.status(0) == Status.OK, done);
+        System.out.write(System.in.read());
+        System.out.flush();
+      }
     }
   }
 

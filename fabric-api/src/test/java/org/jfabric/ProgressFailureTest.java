@@ -18,7 +18,7 @@ import org.jfabric.spi.TransportContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** A failure in the progress thread itself, outside any call of a provider's. */
+/** A failure of the polling itself, outside any call of a provider's. */
 @Timeout(60)
 class ProgressFailureTest {
   @Test

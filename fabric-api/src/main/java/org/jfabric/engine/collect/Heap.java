@@ -35,11 +35,6 @@ public final class Heap {
   private static final long AMPLE_BYTES = 16L * CUSHION_BYTES;
   private static final int MOST_CAUSES = 8;
 
-  /** Made ahead, since there will be no room for it. */
-  private static final OutOfMemoryError FULL =
-      new OutOfMemoryError(
-          "The Java heap is full. Free some of it, or raise -Xmx, and make the call again.");
-
   private static volatile SoftReference<byte[]> cushion = newCushion();
   private static SoftReference<byte[]> onProbation = new SoftReference<>(null);
   private static boolean lacksCushion;
@@ -48,7 +43,7 @@ public final class Heap {
   private static long restoredAt = System.nanoTime();
 
   static {
-    FULL.setStackTrace(new StackTraceElement[0]); // It would show whoever came first.
+
     // The first use of each takes heap.
     pause(0);
     resize(new int[0], 0);
@@ -76,7 +71,7 @@ public final class Heap {
   /** As {@link #await}, but throws. For the start of a call that must not stop halfway. */
   public static void require(long timeoutNanos) {
     if (!await(timeoutNanos)) {
-      throw FULL;
+      throw full();
     }
   }
 
@@ -97,9 +92,10 @@ public final class Heap {
     return false;
   }
 
-  /** Returns the error for a call that gives up for lack of heap. */
+  /** Returns the error for a call that gives up, or has the JVM throw its own for lack of room. */
   public static OutOfMemoryError full() {
-    return FULL;
+    return new OutOfMemoryError(
+        "The Java heap is full. Free some of it, or raise -Xmx, and make the call again.");
   }
 
   /** Runs a step that allocates, and has no effect if it cannot, until there is heap for it. */

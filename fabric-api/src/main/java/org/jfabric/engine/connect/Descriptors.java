@@ -234,7 +234,7 @@ final class Descriptors {
     }
     String[] open = limit == UNKNOWN ? null : new File("/proc/self/fd").list();
     if (open != null) {
-      free = Math.max(0, limit - open.length + 1) + closing; // The listing had one of its own.
+      free = Math.max(0L, limit - open.length + 1) + closing; // The listing had one of its own.
     } else {
       free = limit == UNKNOWN ? limit : closing;
     }

@@ -55,6 +55,7 @@ public final class Reactor {
   private boolean removedInSleep;
 
   public Reactor(DomainLock lock) throws IOException {
+    Heap.await(0); // So that it has its cushion before anything depends on that.
     this.lock = lock;
     this.selector = Selector.open();
     mailbox = new Mailbox(lock);

@@ -37,7 +37,7 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
   private CompletionList<Peer> batch = new CompletionList<>(0);
 
   private int roomWanted;
-  private final Runnable grow = () -> unread.makeRoom(roomWanted);
+  private final Runnable grow = this::grow;
   private boolean batchIsLent;
   private boolean skippedInput;
   private int roomInBatch;
@@ -95,6 +95,10 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
       roomWanted = count;
       Heap.insist(grow);
     }
+  }
+
+  private void grow() {
+    unread.makeRoom(roomWanted);
   }
 
   /** Returns the list to which the caller must now add this many receives. */

@@ -1,5 +1,6 @@
 package org.jfabric.async;
 
+import org.jfabric.api.RemoteKey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -177,6 +178,29 @@ class AsyncEndpointTest {
     assertThatThrownBy(client.read(toServer, local, 0, 16, remote.remoteKey(), 8)::await)
         .isInstanceOfSatisfying(
             OperationException.class, e -> assertThat(e.status()).isEqualTo(Status.OUT_OF_BOUNDS));
+  }
+
+  @Test
+  void aWriterWhoseNotificationsAreNotTakenIsHeldBackAndLosesNone() throws Exception {
+    try (AsyncEndpoint writer = AsyncEndpoint.open()) {
+      Peer target = writer.peer(server.address());
+      RemoteKey key = server.domain().allocate(8, Access.values()).remoteKey();
+      Pieces pieces = new Pieces().add(writer.domain().allocate(8), 0, 8, 0);
+      AsyncEndpoint impatient = writer.withPatience(Duration.ofMillis(300));
+      int written = 0;
+      while (written < 100_000) {
+        AsyncEndpoint view = written < 1 << 16 ? writer : impatient;
+        if (view.writeData(target, pieces, key, written).isCompletedExceptionally()) {
+          break;
+        }
+        written++;
+      }
+      assertThat(written).isBetween(1 << 16, 99_999);
+      for (int i = 0; i < written; i++) {
+        assertThat(server.nextWrite().await().data()).isEqualTo(i);
+      }
+      writer.flush().await();
+    }
   }
 
   @Test

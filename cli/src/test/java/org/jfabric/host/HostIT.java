@@ -139,7 +139,16 @@ class HostIT {
   @Test
   void aPluginFindsItsProvidersAndCanBeUnloaded() throws Exception {
     java(
-        Host.class, List.of("-cp", TESTS), API, PLAIN, "discovery", "tcp", "shm", "failure", "futures", "job");
+        Host.class,
+        List.of("-cp", TESTS),
+        API,
+        PLAIN,
+        "discovery",
+        "tcp",
+        "shm",
+        "failure",
+        "futures",
+        "job");
   }
 
   /** The JVM prints this warning while it reads its flags, so no later flag could stop it. */

@@ -41,6 +41,12 @@ public interface Endpoint extends AutoCloseable {
    */
   void report(EventQueue events);
 
+  /**
+   * Has peers' {@link #writeData} reported to this queue from now on, in place of the one for
+   * receives. While it is not read, those peers are held back.
+   */
+  void reportWrites(CompletionQueue queue);
+
   /** Returns the figures of all peers together, those that have gone included. */
   Statistics statistics();
 

@@ -75,7 +75,7 @@ public final class AsyncEndpoint implements AutoCloseable {
   public static AsyncEndpoint open(Domain domain, EndpointOptions options) {
     try {
       CompletionQueue queue = domain.openCompletionQueue();
-      Dispatcher dispatcher = new Dispatcher(domain.openEndpoint(queue, options), queue);
+      Dispatcher dispatcher = new Dispatcher(domain.openEndpoint(queue, options), queue, domain.openCompletionQueue());
       Posting posting = new Posting(dispatcher);
       Copies copies = new Copies(domain);
       Parts parts =
@@ -277,8 +277,7 @@ public final class AsyncEndpoint implements AutoCloseable {
   }
 
   /**
-   * Waits for a peer's next write with data. Up to 65,536 are kept for later calls; a peer that
-   * adds another is removed.
+   * Waits for a peer's next write with data. Earlier ones are kept, and once 65,536 are, the writers are held back.
    */
   public Pending<Outcome> nextWrite() {
     return dispatcher.notifications.next(caller);

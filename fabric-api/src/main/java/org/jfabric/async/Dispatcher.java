@@ -30,7 +30,7 @@ final class Dispatcher {
   final Endpoint endpoint;
   final FutureTable table = new FutureTable();
   final Timeouts timeouts = new Timeouts(this::wakeUp);
-  final Notifications notifications = new Notifications(this);
+  final Notifications notifications;
   private final CompletionQueue queue;
   private final Completions batch = new Completions(64);
   private final AtomicBoolean reading = new AtomicBoolean();
@@ -54,7 +54,8 @@ final class Dispatcher {
   private volatile boolean blocked;
   private volatile boolean closed;
 
-  Dispatcher(Endpoint endpoint, CompletionQueue queue) {
+  Dispatcher(Endpoint endpoint, CompletionQueue queue, CompletionQueue overflow) {
+    notifications = new Notifications(this, queue, overflow);
     this.endpoint = endpoint;
     this.queue = queue;
   }
@@ -192,10 +193,12 @@ final class Dispatcher {
   /** Reads a batch, unless a full heap has left part of one, and hands it out. */
   private void read(long patienceNanos) {
     List<Pending<?>> due = List.of();
+    boolean takesOverflow = false;
     if (dispatched >= batch.size()) {
+      takesOverflow = notifications.wantsOverflow();
       due = unaccounted.isEmpty() ? due : List.copyOf(unaccounted);
       Duration patience =
-          patienceNanos == 0 || !due.isEmpty() ? null : Duration.ofNanos(patienceNanos);
+          patienceNanos == 0 || takesOverflow || !due.isEmpty() ? null : Duration.ofNanos(patienceNanos);
       try {
         if (patience == null) {
           queue.read(batch);
@@ -210,6 +213,9 @@ final class Dispatcher {
     }
     for (; dispatched < batch.size(); dispatched++) {
       dispatch(dispatched);
+    }
+    if (takesOverflow && batch.size() < batch.capacity()) {
+      notifications.takeOverflow();
     }
     if (!due.isEmpty() && batch.size() < batch.capacity()) {
       due.forEach(this::failWithoutCompletion);

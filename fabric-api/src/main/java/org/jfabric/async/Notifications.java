@@ -1,5 +1,8 @@
 package org.jfabric.async;
 
+import org.jfabric.api.Completions;
+import org.jfabric.api.CompletionQueue;
+import com.google.common.collect.Iterables;
 import static com.google.common.base.Preconditions.checkState;
 
 import java.lang.System.Logger;
@@ -15,16 +18,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings peers' writes with data and the futures that wait for them together. */
 final class Notifications {
-  private static final Logger LOG = System.getLogger("org.jfabric");
+  private static final int MOST_UNREAD = 1 << 16;
 
   private final Dispatcher dispatcher;
+  private final CompletionQueue queue;
+
+  /** Where further writes go while too many are unread. Nobody reads it, which holds them back. */
+  private final CompletionQueue overflow;
+
+  private final Completions batch = new Completions(64);
   private final Queue<Outcome> unread = new ArrayDeque<>();
   private final Set<Pending<Outcome>> waiting = new LinkedHashSet<>();
-  private @Nullable Peer lastRemoved;
+  private int handedOut;
+  private boolean overflows;
+  private volatile boolean wantsOverflow;
   private boolean closed;
 
-  Notifications(Dispatcher dispatcher) {
+  Notifications(Dispatcher dispatcher, CompletionQueue queue, CompletionQueue overflow) {
     this.dispatcher = dispatcher;
+    this.queue = queue;
+    this.overflow = overflow;
   }
 
   /** The future of a write, which has no operation. */
@@ -45,6 +58,10 @@ final class Notifications {
     if (!unread.isEmpty()) {
       future.succeed(unread.remove());
       future.publish();
+      if (overflows && !wantsOverflow && unread.size() < MOST_UNREAD / 2) {
+        wantsOverflow = true;
+        queue.signal();
+      }
     } else {
       checkState(!closed, "The endpoint is closed. Open another one.");
       checkState(
@@ -55,27 +72,49 @@ final class Notifications {
     return future;
   }
 
-  /** The queue cannot be left unread to hold a writer back, so one that overruns is removed. */
+  /** Takes a write from the dispatcher's queue. */
   synchronized void add(Outcome write) {
-    Iterator<Pending<Outcome>> oldest = waiting.iterator();
-    if (oldest.hasNext()) {
-      Pending<Outcome> future = oldest.next();
-      oldest.remove();
+    if (unread.size() >= MOST_UNREAD && !overflows) {
+      try {
+        dispatcher.endpoint.reportWrites(overflow);
+        overflows = true;
+      } catch (IllegalStateException domainWasClosed) {
+        // No more can come.
+      }
+    }
+    handOut(write);
+  }
+
+  private void handOut(Outcome write) {
+    Pending<Outcome> future = Iterables.getFirst(waiting, null);
+    if (future == null) {
+      unread.add(write);
+    } else {
+      waiting.remove(future);
       future.succeed(write);
       dispatcher.collect(future);
-      return;
     }
-    unread.add(write);
-    if (unread.size() > FutureTable.CAPACITY && write.peer() != lastRemoved) {
-      lastRemoved = write.peer();
-      LOG.log(
-          Level.WARNING,
-          write.peer()
-              + " is removed, because "
-              + FutureTable.CAPACITY
-              + " writes with data are unread. Take them with nextWrite().");
-      dispatcher.endpoint.addressVector().remove(write.peer());
+  }
+
+  boolean wantsOverflow() {
+    return wantsOverflow;
+  }
+
+  /** Lets the writers go on. The dispatcher's queue has been emptied, so none is overtaken. */
+  synchronized void takeOverflow() {
+    try {
+      dispatcher.endpoint.reportWrites(queue);
+    } catch (IllegalStateException domainWasClosed) {
+      // What the overflow holds can still be read.
     }
+    do {
+      for (; handedOut < batch.size(); handedOut++) {
+        handOut(Outcome.of(batch, handedOut));
+      }
+      handedOut = 0;
+    } while (overflow.read(batch) > 0);
+    overflows = false;
+    wantsOverflow = false;
   }
 
   private synchronized void withdraw(Pending<Outcome> future) {
@@ -86,6 +125,9 @@ final class Notifications {
   }
 
   synchronized void close() {
+    if (overflows) {
+      takeOverflow();
+    }
     closed = true;
     for (Pending<Outcome> future : waiting) {
       if (!future.hasEnded()) {

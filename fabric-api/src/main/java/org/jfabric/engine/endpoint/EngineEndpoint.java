@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.api.CompletionQueue;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.time.Duration;
@@ -185,6 +186,11 @@ public final class EngineEndpoint extends EndpointForms {
           parts.peers().checkOpen();
           parts.announcer().reportTo(EngineEventQueue.of(events, lock), parts.peers().present());
         });
+  }
+
+  @Override
+  public void reportWrites(CompletionQueue queue) {
+    lock.run(() -> parts.outcomes().notifyThrough(EngineQueue.of(queue, lock)));
   }
 
   @Override

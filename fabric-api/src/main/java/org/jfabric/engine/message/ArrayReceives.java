@@ -1,22 +1,22 @@
 package org.jfabric.engine.message;
 
-import org.jfabric.engine.match.MatchKey;
-import org.jfabric.engine.op.OpPool;
-import java.util.TreeSet;
-import java.util.NavigableSet;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Queue;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.ControlLoop;
+import org.jfabric.engine.match.MatchKey;
 import org.jfabric.engine.op.Completer;
 import org.jfabric.engine.op.Op;
+import org.jfabric.engine.op.OpPool;
 import org.jfabric.engine.op.Stage;
 import org.jfabric.engine.progress.Reactor;
 import org.jspecify.annotations.Nullable;

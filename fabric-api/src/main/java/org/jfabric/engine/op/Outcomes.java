@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outcomes {
   private final EngineQueue sends;
   private final EngineQueue receives;
+  private volatile EngineQueue notifications;
   private final int unreadLimit;
   private final @Nullable EngineCounter[] counters =
       new EngineCounter[OperationKind.values().length];
@@ -22,11 +23,16 @@ public final class Outcomes {
   public Outcomes(EngineQueue sends, EngineQueue receives, int unreadLimit) {
     this.sends = sends;
     this.receives = receives;
+    notifications = receives;
     this.unreadLimit = unreadLimit;
   }
 
   public boolean uses(EngineQueue queue) {
-    return sends == queue || receives == queue;
+    return sends == queue || receives == queue || notifications == queue;
+  }
+
+  public void notifyThrough(EngineQueue queue) {
+    notifications = queue;
   }
 
   public int unreadLimit() {
@@ -98,7 +104,7 @@ public final class Outcomes {
   }
 
   public void notifyOfWrite(Notifier writer, long length, long data) {
-    receives.add(OperationKind.REMOTE_WRITE, Status.OK, "", 0, writer, 0, length, true, data);
+    notifications.add(OperationKind.REMOTE_WRITE, Status.OK, "", 0, writer, 0, length, true, data);
   }
 
   /** Returns whether a counter took it. */

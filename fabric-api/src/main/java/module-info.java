@@ -5,6 +5,7 @@ module org.jfabric {
   requires jdk.jfr;
   requires jdk.management;
   requires jdk.net;
+  requires jdk.unsupported;
   requires static transitive com.google.errorprone.annotations;
   requires static transitive org.jspecify;
 

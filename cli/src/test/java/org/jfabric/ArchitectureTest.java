@@ -205,7 +205,7 @@ class ArchitectureTest {
             "memory",
             "queue",
             "progress",
-            "collect log");
+            "collect log offheap");
     Map<String, Integer> depths = new HashMap<>();
     for (String row : rows) {
       Stream.of(row.split(" ", -1))

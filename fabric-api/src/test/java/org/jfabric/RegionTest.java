@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.lang.management.BufferPoolMXBean;
-import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -190,19 +188,25 @@ class RegionTest {
   }
 
   @Test
-  @Timeout(120)
-  void closedMappingsAreUnmappedAlthoughNothingElseCollects(@TempDir Path folder)
-      throws IOException {
-    Path file = Files.write(folder.resolve("data"), new byte[64]);
-    BufferPoolMXBean mappings =
-        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
-            .filter(pool -> pool.getName().equals("mapped"))
-            .findFirst()
-            .orElseThrow();
-    for (int i = 0; i < 70_000; i++) {
-      domain.map(file, FileChannel.MapMode.READ_ONLY, 0, 64).close();
-      assertThat(mappings.getCount()).isLessThan(30_000);
-    }
+  void aReleasedFileIsUnmapped(@TempDir Path folder) throws IOException {
+    Path file = Files.write(folder.resolve("data"), new byte[64]).toRealPath();
+    Path maps = Path.of("/proc/self/maps");
+    MemoryRegion region = domain.map(file, FileChannel.MapMode.READ_ONLY, 0, 64);
+    MemoryRegion window = region.window(0, 8);
+    assertThat(Files.readString(maps)).contains(file.toString());
+    region.close();
+    assertThat(Files.readString(maps)).doesNotContain(file.toString());
+    assertThatThrownBy(() -> window.getLong(0)).isInstanceOf(IllegalStateException.class);
+    assertThatThrownBy(
+            () -> domain.map(file, FileChannel.MapMode.READ_ONLY, 0, 64, Access.REMOTE_WRITE))
+        .isInstanceOf(IllegalArgumentException.class);
+    assertThat(Files.readString(maps)).doesNotContain(file.toString());
+  }
+
+  @Test
+  void theProgramsOwnDeadBuffersDoNotStandInTheWay() {
+    assertThat(ByteBuffer.allocateDirect(150 << 20).capacity()).isPositive();
+    assertThat(domain.allocate(150 << 20).size()).isPositive();
   }
 
   @Test

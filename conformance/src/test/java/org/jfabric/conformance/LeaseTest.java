@@ -100,6 +100,11 @@ class LeaseTest {
     RemoteKey key =
         owner.map(file, FileChannel.MapMode.READ_ONLY, 0, SIZE, Access.REMOTE_READ).remoteKey();
     assertThat(read(key, 0, SIZE, true)).isEqualTo(Status.OK);
+    try (FileChannel channel = FileChannel.open(file)) {
+      ByteBuffer mapped = channel.map(FileChannel.MapMode.READ_ONLY, 0, SIZE);
+      assertThat(read(owner.wrap(mapped, Access.REMOTE_READ).remoteKey(), 0, SIZE, true))
+          .isEqualTo(Status.OK);
+    }
     assertThat(SameProcessLink.LENT).isEmpty();
   }
 

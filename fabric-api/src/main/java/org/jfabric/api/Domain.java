@@ -48,14 +48,16 @@ public interface Domain extends AutoCloseable {
   /**
    * Allocates zeroed memory outside the heap, aligned to 64 bytes.
    *
-   * @throws FabricException if direct memory has run out
+   * @throws FabricException at once if direct memory has run out
    */
   MemoryRegion allocate(long size, Access... rights);
 
   /**
-   * Maps part of an existing file, which nobody may truncate while the region is in use.
+   * Maps part of an existing file, until the region is released. An operation on a page that the
+   * file no longer has, or has no room for, completes as {@link Status#FILE_ERROR}.
    *
-   * @throws FabricException if the file cannot be mapped or is shorter than the range
+   * @throws FabricException if the file cannot be mapped or is shorter than the range, or the
+   *     process is near its limit on mappings
    */
   MemoryRegion map(Path file, FileChannel.MapMode mode, long position, long size, Access... rights);
 

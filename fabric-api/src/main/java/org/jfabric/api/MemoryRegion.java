@@ -8,7 +8,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>Any thread may use it. Plain accessors order nothing, as with an array; reading a completion
  * makes that operation's bytes visible. An access outside the region throws {@link
- * IndexOutOfBoundsException}, and one after {@link #close} throws {@link IllegalStateException}.
+ * IndexOutOfBoundsException}, and one after {@link #close} throws {@link IllegalStateException}. A
+ * store or an array's copy at a page that a mapped file lacks throws {@link FabricException}.
  */
 public interface MemoryRegion extends AutoCloseable {
   /** Returns the size in bytes. */
@@ -116,8 +117,9 @@ public interface MemoryRegion extends AutoCloseable {
 
   /**
    * Returns a future that completes once the region is closed and nothing can touch its memory any
-   * more. Only then may the owner of wrapped memory free or reuse it. Each call returns a future of
-   * its own, so a timeout or a cancellation ends only that caller's wait.
+   * more. Only then may the owner of wrapped memory free or reuse it, and a mapped file is unmapped
+   * by then. Each call returns a future of its own, so a timeout or a cancellation ends only that
+   * caller's wait.
    */
   CompletableFuture<Void> released();
 

@@ -33,5 +33,11 @@ public enum Status {
    * It was aborted after it had left, and may still take effect: a write in whole or in part, an
    * atomic, or a send of which every byte had left.
    */
-  IN_DOUBT
+  IN_DOUBT,
+  /**
+   * A mapped file, here or at the peer, had no page for the operation: it was truncated, or its
+   * disk is full. The range that the operation was to fill holds no usable bytes. The message of
+   * such a receive waits for the next one.
+   */
+  FILE_ERROR
 }

@@ -6,9 +6,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Little-endian direct buffers of one size, for one transport's links. Only the collector frees a
- * direct buffer, and a program without garbage never collects, so they are reused. Any thread may
- * call it.
+ * Little-endian direct buffers of one size, for one transport's links. They are reused, and only
+ * the collector frees them; {@link TransportContext#allocate} has memory that is freed at a known
+ * time. Any thread may call it.
  */
 public final class BufferPool {
   private final int bytes;

@@ -38,6 +38,29 @@ public interface BulkPath {
   @Nullable Registration register(ByteBuffer memory) throws IOException;
 
   /**
+   * As {@link #register}, for a mapped file that is to be sent. Any of its pages can be missing,
+   * and a processor that touches one in native code kills the JVM. A link that takes such memory
+   * sends zeros for what it cannot read, and says so in {@link #sentZeros}. It accepts no further
+   * claim until it has reported that payload.
+   */
+  default @Nullable Registration registerFile(ByteBuffer memory) throws IOException {
+    return null;
+  }
+
+  /** Returns whether a file failed in the payload that {@link LinkContext#onBulkSent} reports. */
+  default boolean sentZeros() {
+    return false;
+  }
+
+  /**
+   * As {@link #register}, for a heap buffer, which serves one payload when direct memory has run
+   * out. Its registration is not closed.
+   */
+  default @Nullable Registration registerHeap(ByteBuffer memory) throws IOException {
+    return null;
+  }
+
+  /**
    * Commits the claimed frame, in place of {@link Link#commit}, with a payload behind it. Reports
    * {@link LinkContext#onBulkSent} when the memory is no longer needed.
    */

@@ -9,8 +9,8 @@ import java.nio.channels.SocketChannel;
 /**
  * What the engine gives a {@link Link}, and where the link reports. Call it only from inside a call
  * that the engine made. The {@code on} methods never throw, and call nothing back but {@link
- * BulkPath#receive} and the methods that make and close registrations, loans and borrowed memory.
- * Only {@link #wakeUp} is for any thread.
+ * BulkPath#receive}, {@link BulkPath#sentZeros} and the methods that make and close registrations,
+ * loans and borrowed memory. Only {@link #wakeUp} is for any thread.
  */
 public interface LinkContext {
   /** Returns true at exactly one end of a link: the one that asked for it. */

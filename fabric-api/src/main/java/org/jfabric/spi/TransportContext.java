@@ -1,7 +1,10 @@
 package org.jfabric.spi;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 import org.jfabric.api.EndpointOptions;
 
 /** What the engine gives a {@link Transport}. Any thread may call it. */
@@ -16,11 +19,27 @@ public interface TransportContext {
   void wakeUp();
 
   /**
-   * Reports a file mapping that the provider is about to drop. Only the collector unmaps a buffer,
-   * and a process that runs out of mappings dies; so the engine runs the collector, before it sets
-   * up a link, when many have piled up. The call itself only counts, and by default does nothing.
+   * Returns zeroed, little-endian direct memory that lasts until it is given to {@link #free}, or
+   * the transport has closed. Unlike {@link ByteBuffer#allocateDirect}, it waits for no collection.
    *
-   * @param mapping the buffer that {@link java.nio.channels.FileChannel#map} returned, not a slice
+   * @throws IOException at once if direct memory has run out
    */
-  default void retire(ByteBuffer mapping) {}
+  default ByteBuffer allocate(int bytes) throws IOException {
+    return ByteBuffer.allocateDirect(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /**
+   * Maps the start of a file for reading and writing. It lasts as {@link #allocate}'s memory does.
+   *
+   * @throws IOException also if the process is near the kernel's limit on mappings
+   */
+  default ByteBuffer map(FileChannel file, int bytes) throws IOException {
+    return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
+  }
+
+  /**
+   * Frees a buffer that {@link #allocate} or {@link #map} returned. A later access to it, or to any
+   * slice of it, may crash the JVM.
+   */
+  default void free(ByteBuffer buffer) {}
 }

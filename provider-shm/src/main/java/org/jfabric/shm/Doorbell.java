@@ -9,11 +9,15 @@ import org.jfabric.spi.LinkContext;
 
 /** Wakes a link's other side through its socket, when that side has said that it sleeps. */
 final class Doorbell {
+  static final int BUFFER_BYTES = 64;
+
   private final SocketChannel socket;
   private final SelectionKey key;
-  private final ByteBuffer bytes = ByteBuffer.allocateDirect(64);
+  private final ByteBuffer bytes;
 
-  Doorbell(LinkContext context) throws IOException {
+  /** The buffer's bytes mean nothing, so a transport's links share it. */
+  Doorbell(LinkContext context, ByteBuffer bytes) throws IOException {
+    this.bytes = bytes;
     socket = context.socket();
     key = context.watch(socket);
   }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -14,46 +13,48 @@ import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jfabric.spi.TransportContext;
 
 /**
  * The file that holds a link's two rings, the dialer's first. It has mode 0600, and a name only
  * until the acceptor has opened it.
  *
  * <p>Pages are written out before they are used, since a page that the system cannot supply would
- * be a bus error. Each side locks one byte while it uses the rings. The side that finds the other's
- * lock gone truncates the file, which frees the pages long before the collector unmaps them.
+ * be a bus error. For the same reason it is never truncated: its pages go with the last mapping.
+ * Each side locks one byte, which tells a sweep that it is in use.
  */
 final class RingFile {
   private static final String PREFIX = "jfabric-";
   private static final Pattern NAME = Pattern.compile(PREFIX + "[0-9]+\\.ring");
   private static final byte[] ZEROS = new byte[64 * 1024];
 
+  private final TransportContext memory;
   private final Path path;
   private final RandomAccessFile file;
   private final int side;
-  private final FileLock inUse;
   private final ByteBuffer mapping;
   private final int halfBytes;
 
-  private RingFile(Path path, RandomAccessFile file, int side) throws IOException {
+  private RingFile(TransportContext memory, Path path, RandomAccessFile file, int side)
+      throws IOException {
     long size = file.length();
     if (size < 2L * (Ring.RECORDS + Ring.FIRST_BYTES)
         || size > 2L * (Ring.RECORDS + Ring.MAX_BYTES)
         || size % (2 * Ring.PAGE_BYTES) != 0) {
       throw new IOException("it is not a ring file");
     }
+    this.memory = memory;
     this.path = path;
     this.file = file;
     this.side = side;
     halfBytes = (int) (size / 2);
-    inUse = file.getChannel().tryLock(side, 1, false);
-    if (inUse == null) {
+    if (file.getChannel().tryLock(side, 1, false) == null) {
       throw new IOException("another process uses it");
     }
-    mapping = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, size);
+    mapping = memory.map(file.getChannel(), (int) size);
   }
 
-  static RingFile create(Path folder, int ringBytes) throws IOException {
+  static RingFile create(TransportContext memory, Path folder, int ringBytes) throws IOException {
     Path path = Files.createTempFile(folder, PREFIX, ".ring");
     RandomAccessFile file = null;
     try {
@@ -62,7 +63,7 @@ final class RingFile {
       file.setLength(2 * half);
       writeOut(file, 0, Ring.RECORDS + Ring.FIRST_BYTES);
       writeOut(file, half, half + Ring.RECORDS + Ring.FIRST_BYTES);
-      return new RingFile(path, file, 0);
+      return new RingFile(memory, path, file, 0);
     } catch (IOException e) {
       Files.deleteIfExists(path);
       if (file != null) {
@@ -78,7 +79,7 @@ final class RingFile {
     }
   }
 
-  static RingFile open(Path folder, String name) throws IOException {
+  static RingFile open(TransportContext memory, Path folder, String name) throws IOException {
     Path path = folder.resolve(NAME.matcher(name).matches() ? name : PREFIX);
     if (!Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS) || !Files.isWritable(path)) {
       throw new IOException(
@@ -88,9 +89,8 @@ final class RingFile {
     }
     RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
     try {
-      RingFile opened = new RingFile(path, file, 1);
-      Files.delete(
-          path); // Only now, so that a missing name tells the dialer that the lock is held.
+      RingFile opened = new RingFile(memory, path, file, 1);
+      Files.delete(path);
       return opened;
     } catch (IOException e) {
       file.close();
@@ -128,10 +128,6 @@ final class RingFile {
     return path.getFileName().toString();
   }
 
-  ByteBuffer mapping() {
-    return mapping;
-  }
-
   ByteBuffer outgoing() {
     return mapping.slice(side * halfBytes, halfBytes);
   }
@@ -150,22 +146,11 @@ final class RingFile {
     }
   }
 
+  /** No ring may be touched after it. */
   void close() throws IOException {
+    memory.free(mapping);
     try (file) {
-      // While the name stands, the acceptor may be about to map the file.
-      boolean neverOpened = Files.deleteIfExists(path);
-      inUse.release();
-      if (!neverOpened && isOtherSideGone()) {
-        file.setLength(0);
-      }
-    }
-  }
-
-  private boolean isOtherSideGone() throws IOException {
-    try {
-      return file.getChannel().tryLock(1 - side, 1, false) != null;
-    } catch (OverlappingFileLockException e) {
-      return false; // It is in this process.
+      Files.deleteIfExists(path);
     }
   }
 

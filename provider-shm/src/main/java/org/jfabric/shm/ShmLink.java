@@ -24,14 +24,19 @@ final class ShmLink implements Link {
   private @Nullable RingReader reader;
 
   ShmLink(
-      TransportContext transport, LinkContext context, Path folder, int ringBytes, Growth growth)
+      TransportContext transport,
+      LinkContext context,
+      Path folder,
+      int ringBytes,
+      Growth growth,
+      ByteBuffer bell)
       throws IOException {
     this.transport = transport;
     this.context = context;
     this.folder = folder;
     this.growth = growth;
-    doorbell = new Doorbell(context);
-    file = context.isDialer() ? RingFile.create(folder, ringBytes) : null;
+    doorbell = new Doorbell(context, bell);
+    file = context.isDialer() ? RingFile.create(transport, folder, ringBytes) : null;
   }
 
   @Override
@@ -42,7 +47,7 @@ final class ShmLink implements Link {
   @Override
   public void connect(byte[] name) throws IOException {
     if (file == null) {
-      file = RingFile.open(folder, new String(name, UTF_8));
+      file = RingFile.open(transport, folder, new String(name, UTF_8));
     }
     writer = new RingWriter(file, doorbell, growth);
     reader = new RingReader(context, file.incoming(), doorbell);
@@ -97,7 +102,8 @@ final class ShmLink implements Link {
       writer.close();
     }
     if (file != null) {
-      transport.retire(file.mapping());
+      writer = null;
+      reader = null;
       file.close();
     }
   }

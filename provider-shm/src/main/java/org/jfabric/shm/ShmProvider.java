@@ -2,6 +2,7 @@ package org.jfabric.shm;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,10 +74,11 @@ public final class ShmProvider implements Provider {
     int ringBytes = context.options().get(RING_BYTES) & -Ring.PAGE_BYTES;
     RingFile.sweep(folder);
     Growth growth = new Growth(folder);
+    ByteBuffer bell = context.allocate(Doorbell.BUFFER_BYTES);
     return new Transport() {
       @Override
       public Link openLink(LinkContext link) throws IOException {
-        return new ShmLink(context, link, folder, ringBytes, growth);
+        return new ShmLink(context, link, folder, ringBytes, growth, bell);
       }
 
       @Override

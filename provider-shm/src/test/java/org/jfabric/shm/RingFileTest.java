@@ -82,69 +82,57 @@ class RingFileTest {
     };
   }
 
-  @Test
-  void aClosedLinkRetiresItsWholeMapping() throws IOException {
-    List<ByteBuffer> retired = new ArrayList<>();
-    TransportContext transport =
-        new TransportContext() {
-          @Override
-          public EndpointOptions options() {
-            return EndpointOptions.defaults()
-                .with(ShmProvider.FOLDER, folder.toString())
-                .with(ShmProvider.RING_BYTES, RING_BYTES);
-          }
+  private final TransportContext memory =
+      new TransportContext() {
+        @Override
+        public EndpointOptions options() {
+          return EndpointOptions.defaults();
+        }
 
-          @Override
-          public InetAddress localAddress() {
-            return InetAddress.getLoopbackAddress();
-          }
+        @Override
+        public InetAddress localAddress() {
+          return InetAddress.getLoopbackAddress();
+        }
 
-          @Override
-          public void wakeUp() {}
+        @Override
+        public void wakeUp() {}
+      };
 
-          @Override
-          public void retire(ByteBuffer mapping) {
-            retired.add(mapping);
-          }
-        };
-    new ShmProvider().open(transport).openLink(context(null)).close();
-    assertThat(retired)
-        .extracting(ByteBuffer::capacity)
-        .containsExactly(2 * (Ring.RECORDS + RING_BYTES));
+  private Doorbell doorbell() throws IOException {
+    return new Doorbell(context(null), ByteBuffer.allocate(Doorbell.BUFFER_BYTES));
   }
 
   @Test
   void aFileIsPrivateAndHasANameOnlyUntilItIsOpened() throws IOException {
-    RingFile dialer = RingFile.create(folder, RING_BYTES);
+    RingFile dialer = RingFile.create(memory, folder, RING_BYTES);
     assertThat(
             PosixFilePermissions.toString(
                 Files.getPosixFilePermissions(folder.resolve(dialer.name()))))
         .isEqualTo("rw-------");
-    RingFile acceptor = RingFile.open(folder, dialer.name());
+    RingFile acceptor = RingFile.open(memory, folder, dialer.name());
     assertThat(folder).isEmptyDirectory();
     dialer.close();
     acceptor.close();
-    RingFile.create(folder, RING_BYTES).close();
+    RingFile.create(memory, folder, RING_BYTES).close();
     assertThat(folder).isEmptyDirectory();
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void theLastSideToCloseFreesThePages(boolean dialerFirst) throws IOException {
-    RingFile dialer = RingFile.create(folder, RING_BYTES);
-    Path witness = Files.createLink(folder.resolve("witness"), folder.resolve(dialer.name()));
-    RingFile acceptor = RingFile.open(folder, dialer.name());
-    dialer.outgoing().put(Ring.RECORDS, (byte) 7);
-    assertThat(acceptor.incoming().get(Ring.RECORDS)).isEqualTo((byte) 7);
-    (dialerFirst ? dialer : acceptor).close();
-    assertThat(Files.size(witness)).isPositive();
-    (dialerFirst ? acceptor : dialer).close();
-    assertThat(witness).hasSize(0);
+  void oneSidesCloseLeavesTheOtherItsPages(boolean dialerFirst) throws IOException {
+    RingFile dialer = RingFile.create(memory, folder, RING_BYTES);
+    RingFile acceptor = RingFile.open(memory, folder, dialer.name());
+    RingFile first = dialerFirst ? dialer : acceptor;
+    RingFile last = dialerFirst ? acceptor : dialer;
+    first.outgoing().put(Ring.RECORDS, (byte) 7);
+    first.close();
+    assertThat(last.incoming().get(Ring.RECORDS)).isEqualTo((byte) 7);
+    last.close();
   }
 
   @Test
   void aFileThatKilledSidesLeftIsSweptByTheNextEndpoint() throws IOException {
-    RingFile inUse = RingFile.create(folder, RING_BYTES);
+    RingFile inUse = RingFile.create(memory, folder, RING_BYTES);
     for (String name : List.of("jfabric-1.ring", "precious")) {
       assertThat(Files.createFile(folder.resolve(name)).toFile().setLastModified(1000)).isTrue();
     }
@@ -179,7 +167,7 @@ class RingFileTest {
             "jfabric-2.ring",
             "jfabric-3.ring",
             "")) {
-      assertThatThrownBy(() -> RingFile.open(folder, name)).isInstanceOf(IOException.class);
+      assertThatThrownBy(() -> RingFile.open(memory, folder, name)).isInstanceOf(IOException.class);
     }
     assertThat(precious).hasSize(1 << 20);
     assertThat(folder.toFile().list()).hasSize(3);
@@ -198,9 +186,9 @@ class RingFileTest {
   }
 
   private void assertMarkIsRefused(int ringBytes, long mark) throws IOException {
-    RingFile file = RingFile.create(folder, ringBytes);
+    RingFile file = RingFile.create(memory, folder, ringBytes);
     Ring.LONG.set(file.incoming(), Ring.RECORDS, mark);
-    RingReader reader = new RingReader(context(null), file.incoming(), new Doorbell(context(null)));
+    RingReader reader = new RingReader(context(null), file.incoming(), doorbell());
     assertThatThrownBy(reader::poll).isInstanceOf(ProtocolException.class);
     assertThat(delivered).isEmpty();
     file.close();
@@ -209,9 +197,9 @@ class RingFileTest {
   @ParameterizedTest
   @ValueSource(longs = {-1, 8, 1 << 30, 5L << 32 | 8192})
   void aBadReaderPositionIsAViolation(long position) throws IOException {
-    RingFile file = RingFile.create(folder, RING_BYTES);
+    RingFile file = RingFile.create(memory, folder, RING_BYTES);
     Ring.LONG.set(file.outgoing(), Ring.READER_POSITION, position);
-    RingWriter writer = new RingWriter(file, new Doorbell(context(null)), new Growth(folder));
+    RingWriter writer = new RingWriter(file, doorbell(), new Growth(folder));
     assertThatThrownBy(
             () -> {
               while (writer.claim(1000) != null) {
@@ -224,8 +212,8 @@ class RingFileTest {
 
   @Test
   void aReaderThatOnlyLooksForAnswersKeepsUpWithAFasterWriter() throws IOException {
-    RingFile file = RingFile.create(folder, RING_BYTES);
-    Doorbell doorbell = new Doorbell(context(null));
+    RingFile file = RingFile.create(memory, folder, RING_BYTES);
+    Doorbell doorbell = doorbell();
     RingWriter writer = new RingWriter(file, doorbell, new Growth(folder));
     RingReader reader = new RingReader(context(null), file.outgoing(), doorbell);
     Patience patience = new Patience();
@@ -245,8 +233,8 @@ class RingFileTest {
   @ParameterizedTest
   @ValueSource(ints = {Ring.FIRST_BYTES, RING_BYTES})
   void handingRecordsBackSpoilsNoFrameAndLeavesAnEmptyRingRoom(int ringBytes) throws IOException {
-    RingFile file = RingFile.create(folder, ringBytes);
-    Doorbell doorbell = new Doorbell(context(null));
+    RingFile file = RingFile.create(memory, folder, ringBytes);
+    Doorbell doorbell = doorbell();
     RingWriter writer = new RingWriter(file, doorbell, new Growth(folder));
     RingReader reader = new RingReader(context(null), file.outgoing(), doorbell);
     Random random = new Random(1);

@@ -42,6 +42,11 @@ final class Payload {
     return memory != null;
   }
 
+  /** The JDK would copy such memory through direct memory, which has run out. */
+  boolean isOnHeap() {
+    return memory != null && !memory.isDirect();
+  }
+
   /** Returns the buffer, narrowed to the next bytes. */
   ByteBuffer rest() {
     return requireNonNull(memory)

@@ -25,10 +25,6 @@ final class SocketReader {
     this.input = input;
   }
 
-  ByteBuffer buffer() {
-    return input;
-  }
-
   void receive(ByteBuffer memory, int offset, int length) {
     payload.start(memory, offset, length);
   }
@@ -54,11 +50,19 @@ final class SocketReader {
   }
 
   private boolean readPayload() throws IOException {
-    boolean any = read(payload.rest());
+    boolean any = payload.isOnHeap() ? readThroughInput(payload.rest()) : read(payload.rest());
     if (payload.advance()) {
       afterPayload = true;
       context.onBulkReceived();
     }
+    return any;
+  }
+
+  /** The input buffer is empty while a payload is due. */
+  private boolean readThroughInput(ByteBuffer into) throws IOException {
+    boolean any = read(input.limit(Math.min(input.capacity(), into.remaining())));
+    into.put(input.flip());
+    input.clear();
     return any;
   }
 

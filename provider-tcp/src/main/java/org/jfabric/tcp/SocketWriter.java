@@ -18,6 +18,8 @@ final class SocketWriter {
   private int end;
   private int claimedEnd;
   private boolean moved;
+  private boolean isOfFile;
+  private boolean sendsZeros;
 
   SocketWriter(LinkContext context, ByteBuffer frames) {
     this.context = context;
@@ -25,10 +27,6 @@ final class SocketWriter {
     this.frames = frames;
     unsent = frames.duplicate();
     both = new ByteBuffer[] {unsent, unsent};
-  }
-
-  ByteBuffer buffer() {
-    return frames;
   }
 
   boolean isEmpty() {
@@ -55,13 +53,22 @@ final class SocketWriter {
     end = claimedEnd;
   }
 
-  void commit(ByteBuffer memory, int offset, int length) {
+  void commit(ByteBuffer memory, boolean isFile, int offset, int length) {
     commit();
+    isOfFile = isFile;
+    sendsZeros = false;
     payload.start(memory, offset, length);
   }
 
   boolean redirect(ByteBuffer copy, int offset) {
+    isOfFile = false;
+    sendsZeros = false;
     return payload.redirect(copy, offset);
+  }
+
+  /** Returns whether the last payload's file failed, so that zeros take the place of its rest. */
+  boolean sendsZeros() {
+    return sendsZeros;
   }
 
   boolean flush() throws IOException {
@@ -70,10 +77,11 @@ final class SocketWriter {
     }
     unsent.limit(end).position(written);
     boolean withPayload = payload.isActive();
+    if (withPayload && (sendsZeros || payload.isOnHeap())) {
+      return flushThroughFrames();
+    }
     if (withPayload) {
-      both[1] = payload.rest();
-      moved |= socket.write(both) > 0;
-      both[1] = unsent;
+      writeWithPayload();
     } else {
       socket.write(unsent);
     }
@@ -87,5 +95,44 @@ final class SocketWriter {
       context.onBulkSent();
     }
     return true;
+  }
+
+  /** The JDK does not say whether the file failed or the socket. A socket will fail again. */
+  private void writeWithPayload() throws IOException {
+    both[1] = payload.rest();
+    try {
+      moved |= socket.write(both) > 0;
+    } catch (IOException e) {
+      if (!isOfFile) {
+        throw e;
+      }
+      sendsZeros = true;
+      moved = true;
+    } finally {
+      both[1] = unsent;
+    }
+  }
+
+  /** Once the buffer's frames have left, it takes the next part of the payload in their place. */
+  private boolean flushThroughFrames() throws IOException {
+    socket.write(unsent);
+    written = unsent.position();
+    if (written < end) {
+      return false;
+    }
+    ByteBuffer rest = payload.rest();
+    written = 0;
+    end = Math.min(rest.remaining(), TcpLink.BUFFER_BYTES);
+    if (sendsZeros) {
+      frames.put(0, new byte[end]);
+    } else {
+      frames.put(0, rest, rest.position(), end);
+    }
+    rest.position(rest.position() + end);
+    moved = true;
+    if (payload.advance()) {
+      context.onBulkSent();
+    }
+    return false;
   }
 }

@@ -2,11 +2,12 @@ package org.jfabric.tcp;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.SelectionKey;
-import org.jfabric.spi.BufferPool;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
+import org.jfabric.spi.TransportContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +25,24 @@ final class TcpLink implements Link, BulkPath {
 
   static final int BUFFER_BYTES = 128 * 1024;
 
-  private record Memory(ByteBuffer buffer) implements Registration {}
+  private record Memory(ByteBuffer buffer, boolean isFile) implements Registration {}
 
   private final SelectionKey key;
-  private final BufferPool buffers;
+  private final TransportContext buffers;
+  private final ByteBuffer block;
   private final SocketWriter writer;
   private final SocketReader reader;
 
-  TcpLink(LinkContext context, BufferPool buffers) throws IOException {
+  TcpLink(LinkContext context, TransportContext buffers) throws IOException {
     this.buffers = buffers;
     key = context.watch(context.socket());
-    writer = new SocketWriter(context, buffers.take());
-    reader = new SocketReader(context, buffers.take());
+    block = buffers.allocate(2 * BUFFER_BYTES);
+    writer = new SocketWriter(context, half(0));
+    reader = new SocketReader(context, half(1));
+  }
+
+  private ByteBuffer half(int index) {
+    return block.slice(index * BUFFER_BYTES, BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   @Override
@@ -55,7 +62,7 @@ final class TcpLink implements Link, BulkPath {
 
   @Override
   public void commit(Registration memory, int offset, int length) {
-    writer.commit(((Memory) memory).buffer, offset, length);
+    writer.commit(((Memory) memory).buffer, ((Memory) memory).isFile, offset, length);
   }
 
   @Override
@@ -98,7 +105,22 @@ final class TcpLink implements Link, BulkPath {
 
   @Override
   public Registration register(ByteBuffer memory) {
-    return new Memory(memory);
+    return new Memory(memory, false);
+  }
+
+  @Override
+  public Registration registerFile(ByteBuffer memory) {
+    return new Memory(memory, true);
+  }
+
+  @Override
+  public boolean sentZeros() {
+    return writer.sendsZeros();
+  }
+
+  @Override
+  public Registration registerHeap(ByteBuffer memory) {
+    return register(memory);
   }
 
   @Override
@@ -118,7 +140,6 @@ final class TcpLink implements Link, BulkPath {
 
   @Override
   public void close() {
-    buffers.give(writer.buffer());
-    buffers.give(reader.buffer());
+    buffers.free(block);
   }
 }

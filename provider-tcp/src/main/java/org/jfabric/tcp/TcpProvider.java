@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jfabric.api.Capability;
-import org.jfabric.spi.BufferPool;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
 import org.jfabric.spi.Provider;
@@ -57,11 +56,10 @@ public final class TcpProvider implements Provider {
 
   @Override
   public Transport open(TransportContext context) {
-    BufferPool buffers = new BufferPool(TcpLink.BUFFER_BYTES);
     return new Transport() {
       @Override
       public Link openLink(LinkContext link) throws IOException {
-        return new TcpLink(link, buffers);
+        return new TcpLink(link, context);
       }
 
       @Override

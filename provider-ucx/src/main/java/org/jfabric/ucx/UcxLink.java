@@ -51,8 +51,13 @@ final class UcxLink implements Link, BulkPath {
   UcxLink(UcxTransport transport, LinkContext context) throws IOException {
     this.transport = transport;
     this.context = context;
-    block = transport.blocks.take();
-    worker = transport.context.newWorker();
+    block = transport.memory.allocate(blockBytes(transport.requestBytes));
+    try {
+      worker = transport.context.newWorker();
+    } catch (IOException | RuntimeException | Error e) {
+      transport.memory.free(block);
+      throw e;
+    }
     nativeWorker = worker.getNativeId();
     try {
       ownName =
@@ -68,11 +73,12 @@ final class UcxLink implements Link, BulkPath {
       receiver = new Receiver(context, nativeWorker, batch(2), handle, request(2));
     } catch (RuntimeException | Error e) {
       worker.close();
+      transport.memory.free(block);
       throw e;
     }
   }
 
-  static int blockBytes(int requestBytes) {
+  private static int blockBytes(int requestBytes) {
     return 3 * BATCH_BYTES + 4 * Request.bytes(requestBytes);
   }
 
@@ -279,7 +285,7 @@ final class UcxLink implements Link, BulkPath {
       if (registeredBlock != null) {
         registeredBlock.close();
       }
-      transport.blocks.give(block);
+      transport.memory.free(block);
     }
   }
 

@@ -2,7 +2,6 @@ package org.jfabric.ucx;
 
 import java.io.IOException;
 import org.jfabric.natives.DescriptorWatcher;
-import org.jfabric.spi.BufferPool;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
 import org.jfabric.spi.Transport;
@@ -17,10 +16,11 @@ final class UcxTransport implements Transport {
   final DescriptorWatcher watcher;
   final int requestBytes;
   final boolean hasRdma;
-  final BufferPool blocks;
+  final TransportContext memory;
 
   UcxTransport(UcxVersion version, TransportContext endpoint) throws IOException {
     this.version = version;
+    memory = endpoint;
     UcxSettings settings = new UcxSettings(System.getenv());
     bufferSizes = settings.bufferSizes();
     context =
@@ -28,7 +28,6 @@ final class UcxTransport implements Transport {
     try {
       requestBytes = context.requestBytes();
       hasRdma = context.hasRdma();
-      blocks = new BufferPool(UcxLink.blockBytes(requestBytes));
       watcher = new DescriptorWatcher("jfabric-ucx");
     } catch (IOException | RuntimeException | Error e) {
       context.close();
@@ -41,7 +40,7 @@ final class UcxTransport implements Transport {
     return new UcxLink(this, link);
   }
 
-  /** A link has a worker of its own, and shares only the context, the watcher and the pool. */
+  /** A link has a worker of its own, and shares only the context, the watcher and the memory. */
   @Override
   public boolean setsUpLinksInParallel() {
     return true;

@@ -49,8 +49,8 @@ final class VerbsLink implements Link, BulkPath {
     Port port = device.route.port();
     int dataDepth = Math.min(MOST_DATA_DEPTH, port.depth() - OTHER_COMPLETIONS);
     try {
-      ByteBuffer block = transport.blocks.take();
-      resources.register(() -> transport.blocks.give(block));
+      ByteBuffer block = transport.memory.allocate(Messages.BLOCK_BYTES);
+      resources.register(() -> transport.memory.free(block));
       Memory slots = device.registerOrExplain(block);
       resources.register(slots::close);
       completions = resources.register(new WorkQueue(device, dataDepth + OTHER_COMPLETIONS));

@@ -7,7 +7,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jfabric.natives.DescriptorWatcher;
 import org.jfabric.natives.Natives;
-import org.jfabric.spi.BufferPool;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
 import org.jfabric.spi.Transport;
@@ -19,7 +18,7 @@ final class VerbsTransport implements Transport {
 
   final Device device;
   final DescriptorWatcher watcher;
-  final BufferPool blocks = new BufferPool(Messages.BLOCK_BYTES);
+  final TransportContext memory;
 
   /** A new link joins outside the domain's lock, once it is whole. */
   final Set<VerbsLink> links = ConcurrentHashMap.newKeySet();
@@ -30,6 +29,7 @@ final class VerbsTransport implements Transport {
   private volatile boolean hasEvents;
 
   VerbsTransport(Route route, TransportContext context) throws IOException {
+    memory = context;
     device = new Device(route);
     try {
       resources.register(device::close);

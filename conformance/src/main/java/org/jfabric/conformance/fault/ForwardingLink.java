@@ -91,6 +91,21 @@ public class ForwardingLink implements Link, BulkPath, OneSidedPath {
   }
 
   @Override
+  public @Nullable Registration registerFile(ByteBuffer memory) throws IOException {
+    return innerBulk().registerFile(memory);
+  }
+
+  @Override
+  public boolean sentZeros() {
+    return innerBulk().sentZeros();
+  }
+
+  @Override
+  public @Nullable Registration registerHeap(ByteBuffer memory) throws IOException {
+    return innerBulk().registerHeap(memory);
+  }
+
+  @Override
   public void receive(Registration memory, int offset, int length) throws IOException {
     innerBulk().receive(memory, offset, length);
   }

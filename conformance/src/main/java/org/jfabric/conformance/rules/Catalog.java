@@ -29,6 +29,7 @@ public final class Catalog {
           ConnectionRules.class,
           CloseRules.class,
           RegionRules.class,
+          FileRules.class,
           LifetimeRules.class,
           KeyRules.class,
           RmaRules.class,

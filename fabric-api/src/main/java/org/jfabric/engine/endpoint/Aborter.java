@@ -260,7 +260,7 @@ final class Aborter {
             + " was dropped, because it held an aborted operation's memory for longer than the"
             + " option "
             + EndpointOptions.ABORT_TIMEOUT
-            + ". A device had it, or a copy of it did not fit -XX:MaxDirectMemorySize. Insert the"
-            + " address again for a new link.");
+            + ". A device had it, or there was no memory for a copy. Insert the address again for"
+            + " a new link.");
   }
 }

@@ -35,15 +35,16 @@ public final class Bundle {
     limit = 0;
   }
 
-  /** Appends a message, if it is open and has room. */
+  /** Appends a message, if it is open, has room and can read it. */
   public boolean tryAdd(ByteSource from, long offset, long length, int flags, long tag, long data) {
     int at = size;
     int payloadAt = at + EagerFrame.fieldBytes(flags);
     if (!suits(length, flags) || payloadAt + (int) length > limit) {
       return false;
     }
-    // The copy comes first: if a truncated file makes it throw, nothing has been added.
-    from.copyTo(offset, body, payloadAt, (int) length);
+    if (!from.copyTo(offset, body, payloadAt, (int) length)) {
+      return false;
+    }
     BundleFrame.write(body, at, (int) length, flags, tag, data);
     size = payloadAt + BundleFrame.padded((int) length);
     count++;

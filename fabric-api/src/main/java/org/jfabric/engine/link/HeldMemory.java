@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jfabric.engine.memory.Region;
+import org.jfabric.engine.offheap.Allocator;
 import org.jfabric.engine.op.Completer;
 import org.jfabric.engine.op.Op;
 import org.jfabric.spi.BulkPath;
@@ -21,6 +22,10 @@ final class HeldMemory {
   private @Nullable Region region;
   private @Nullable Op owner;
   private ScratchPool.@Nullable Slab slab;
+
+  /** Stands in for a slab while direct memory has run out. */
+  private @Nullable ByteBuffer onHeap;
+
   private long offset;
   private int length;
   private boolean isOfDevice;
@@ -37,7 +42,7 @@ final class HeldMemory {
   }
 
   boolean isHeld() {
-    return region != null || slab != null;
+    return region != null || scratch() != null;
   }
 
   /** Holds a range of a region for an operation, or with none for the peer. */
@@ -53,6 +58,10 @@ final class HeldMemory {
     }
   }
 
+  @Nullable Op owner() {
+    return owner;
+  }
+
   boolean holdsForPeer(Region other) {
     return region == other && owner == null;
   }
@@ -60,7 +69,7 @@ final class HeldMemory {
   /** Holds scratch, and returns its registration; it starts at {@link #scratchOffset}. */
   BulkPath.Registration holdScratch(BulkPath path, int bytes) throws IOException {
     BulkPath.Registration scratch = takeScratch(path, bytes);
-    if (scratch == null && pool.addInEmergency()) {
+    if (scratch == null && (pool.addInEmergency() || pool.isShort())) {
       scratch = takeScratch(path, bytes);
     }
     if (scratch == null) {
@@ -83,11 +92,26 @@ final class HeldMemory {
       }
     }
     pool.order();
-    return null;
+    return pool.isShort() ? takeHeap(path, bytes) : null;
+  }
+
+  private BulkPath.@Nullable Registration takeHeap(BulkPath path, int bytes) throws IOException {
+    ByteBuffer memory;
+    try {
+      memory = ByteBuffer.allocate(bytes);
+    } catch (OutOfMemoryError e) {
+      return null;
+    }
+    BulkPath.Registration registration = path.registerHeap(memory.duplicate());
+    if (registration != null) {
+      offset = 0;
+      onHeap = memory;
+    }
+    return registration;
   }
 
   @Nullable ByteBuffer scratch() {
-    return slab == null ? null : slab.memory().buffer();
+    return slab == null ? onHeap : slab.memory().buffer();
   }
 
   int scratchOffset() {
@@ -101,7 +125,10 @@ final class HeldMemory {
     if (copy == null) {
       return;
     }
-    requireNonNull(region).copyTo(start, requireNonNull(scratch()), scratchOffset(), length);
+    ByteBuffer memory = requireNonNull(scratch());
+    if (!requireNonNull(region).copyTo(start, memory, scratchOffset(), length)) {
+      Allocator.zero(memory, scratchOffset(), length); // It holds bytes of other payloads.
+    }
     if (redirect.to(copy, scratchOffset())) {
       releaseRegion();
     } else {
@@ -129,6 +156,7 @@ final class HeldMemory {
       pool.giveBack(slab);
       slab = null;
     }
+    onHeap = null;
   }
 
   /** For a link that has closed. An operation that it held fails with its peer. */

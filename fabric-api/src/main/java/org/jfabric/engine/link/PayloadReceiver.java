@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes in the payloads of one link's frames. One in a frame is there at once. One on the bulk path
- * goes straight to its place if it can, and otherwise to scratch.
+ * goes straight to its place if it can, and otherwise to scratch. So does one for a mapped file,
+ * where only the engine's own copy can fail without harm to the link.
  */
 public final class PayloadReceiver {
   /** Hears of a payload that has come. What it was meant for may have ended meanwhile. */
@@ -92,7 +93,7 @@ public final class PayloadReceiver {
       throws IOException {
     BulkPath bulk = requireNonNull(path);
     BulkPath.Registration place =
-        region == null || region.contiguous(offset, length) < length
+        region == null || region.isMappedFile() || region.contiguous(offset, length) < length
             ? null
             : link.registration(region, offset);
     awaiting = sink;

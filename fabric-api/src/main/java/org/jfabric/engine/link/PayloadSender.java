@@ -10,6 +10,7 @@ import org.jfabric.engine.memory.Bytes;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.op.Completer;
 import org.jfabric.engine.op.Op;
+import org.jfabric.engine.wire.CreditFrame;
 import org.jfabric.engine.wire.Frame;
 import org.jfabric.engine.wire.HandleFrame;
 import org.jfabric.spi.BulkPath;
@@ -18,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends payloads over one link, fragment by fragment: inside frames, or on the bulk path where the
  * link has one and the fragment is worth it. Each fragment is planned, begun and committed.
+ *
+ * <p>A fragment that a mapped file cannot supply does not leave, and {@link #hasFileFailed} says
+ * so. On the bulk path it leaves as zeros, and the failure is that of the next fragment. So a
+ * file's last byte always goes inside a frame.
  */
 public final class PayloadSender {
   private final GuardedLink link;
@@ -30,6 +35,12 @@ public final class PayloadSender {
   private long offset;
   private int length;
   private boolean isBulk;
+  private boolean fileFailed;
+
+  /** The peer's read that had the last fragment, and whether that left as zeros. */
+  private long readHandle;
+
+  private boolean readIsSpoiled;
 
   public PayloadSender(GuardedLink link, FrameWriter writer, Completer completer) {
     this.link = link;
@@ -51,7 +62,8 @@ public final class PayloadSender {
   /** Plans a fragment of at most {@code wanted} bytes, and returns its length. */
   public int plan(Region region, long at, long wanted) {
     if (wanted >= minBulkBytes) {
-      int contiguous = region.contiguous(at, Math.min(wanted, BulkPath.MAX_BYTES));
+      long most = region.isMappedFile() ? wanted - 1 : wanted;
+      int contiguous = region.contiguous(at, Math.min(most, BulkPath.MAX_BYTES));
       if (contiguous >= minBulkBytes && link.registration(region, at) != null) {
         return plan(region, at, contiguous, true);
       }
@@ -76,6 +88,7 @@ public final class PayloadSender {
 
   /** Begins the frame of the planned fragment, or returns null. */
   public @Nullable ByteBuffer begin(int kind, int flags, int fieldBytes) {
+    fileFailed = false;
     if (!isBulk) {
       return writer.begin(kind, flags, fieldBytes + length);
     }
@@ -88,9 +101,13 @@ public final class PayloadSender {
 
   /** Commits the fragment, for one of this side's operations or else for the peer's read. */
   public boolean commit(ByteBuffer frame, int fieldBytes, @Nullable Op owner) {
+    if (owner != null && owner.has(Op.SPOILED)) {
+      return giveUp(frame, fieldBytes);
+    }
     if (!isBulk) {
-      if (length > 0) {
-        requireNonNull(source).copyTo(offset, frame, frame.position() + fieldBytes, length);
+      int at = frame.position() + fieldBytes;
+      if (length > 0 && !requireNonNull(source).copyTo(offset, frame, at, length)) {
+        return giveUp(frame, fieldBytes);
       }
       return writer.commit();
     }
@@ -112,11 +129,30 @@ public final class PayloadSender {
     }
   }
 
+  private boolean giveUp(ByteBuffer frame, int fieldBytes) {
+    CreditFrame.replace(frame, fieldBytes + (isBulk ? Integer.BYTES : length));
+    fileFailed = writer.commit();
+    return false;
+  }
+
+  /** Returns whether the fragment that was last begun did not leave because of its file. */
+  public boolean hasFileFailed() {
+    return fileFailed;
+  }
+
   /** Sends the planned fragment behind a handle, and returns whether it left. */
   public boolean sendFragment(int kind, long handle, boolean isLast, @Nullable Op owner) {
     ByteBuffer frame = begin(kind, isLast ? Frame.LAST : 0, HandleFrame.BYTES);
     if (frame == null) {
       return false;
+    }
+    if (owner == null) {
+      boolean isSpoiled = readIsSpoiled && handle == readHandle;
+      readIsSpoiled = false;
+      readHandle = handle;
+      if (isSpoiled) {
+        return giveUp(frame, HandleFrame.BYTES);
+      }
     }
     HandleFrame.write(frame, handle);
     return commit(frame, HandleFrame.BYTES, owner);
@@ -124,6 +160,14 @@ public final class PayloadSender {
 
   public void onSent() {
     checkState(held.isHeld(), "The provider reported a bulk send that it was not given.");
+    if (requireNonNull(path).sentZeros()) {
+      Op owner = held.owner();
+      if (owner == null) {
+        readIsSpoiled = true;
+      } else {
+        owner.setFlag(Op.SPOILED, true);
+      }
+    }
     held.releaseScratch();
     held.releaseRegion();
     writer.wake();

@@ -36,7 +36,10 @@ final class RegistrationCache {
       throws IOException {
     Entry known = entries.get(chunk);
     if (known == null) {
-      known = new Entry(chunk, path.register(chunk.view()));
+      known =
+          new Entry(
+              chunk,
+              chunk.isFile() ? path.registerFile(chunk.view()) : path.register(chunk.view()));
       if (known.registration != null || remembersRefusal) {
         entries.put(chunk, known);
         chunk.addReleaseAction(known);

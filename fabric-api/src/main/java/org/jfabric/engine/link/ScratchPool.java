@@ -1,10 +1,11 @@
 package org.jfabric.engine.link;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jfabric.engine.memory.Chunk;
+import org.jfabric.engine.offheap.Allocator;
+import org.jfabric.engine.offheap.Block;
+import org.jfabric.engine.offheap.Shortage;
 import org.jfabric.engine.progress.Mailbox;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Threads;
@@ -12,21 +13,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A domain's own memory for bulk payloads that cannot be in the caller's. It is cut from slabs, and
- * an empty one is kept in stock from outside the lock, since allocating can take long and collect.
+ * an empty one is kept in stock from outside the lock, since allocating can take long. All are
+ * freed when the domain's last transport has closed.
  */
 public final class ScratchPool {
   private static final int MOST_EMPTY_SLABS = 16;
-  private static final long RETRY_NANOS = 10_000_000_000L;
+  private static final long RETRY_NANOS = 1_000_000_000L;
   private static final int ALIGNMENT = 64;
 
   /** Ranges are cut off one after another, and it starts over when all have come back. */
   static final class Slab {
+    private final Block block;
     private final Chunk memory;
     private int used;
     private int users;
 
-    Slab(ByteBuffer buffer) {
-      memory = new Chunk(buffer, 0);
+    Slab(Block block) {
+      this.block = block;
+      memory = new Chunk(block.buffer(), 0, false);
+    }
+
+    private void free() {
+      memory.release();
+      block.free();
     }
 
     Chunk memory() {
@@ -38,10 +47,15 @@ public final class ScratchPool {
     }
   }
 
+  interface Memory {
+    Block get() throws Shortage;
+  }
+
   private final Mailbox mailbox;
-  private final Supplier<ByteBuffer> memory;
+  private final Memory memory;
   private final List<Slab> slabs = new ArrayList<>();
   private int emptySlabs;
+  private int transports;
   private @Nullable Thread allocator;
 
   /** Set while direct memory has run out. Links then go on with the slabs that there are. */
@@ -50,10 +64,10 @@ public final class ScratchPool {
   private long shortSince;
 
   public ScratchPool(Mailbox mailbox) {
-    this(mailbox, () -> ByteBuffer.allocateDirect(BulkPath.MAX_BYTES));
+    this(mailbox, () -> Allocator.allocate(BulkPath.MAX_BYTES));
   }
 
-  ScratchPool(Mailbox mailbox, Supplier<ByteBuffer> memory) {
+  ScratchPool(Mailbox mailbox, Memory memory) {
     this.mailbox = mailbox;
     this.memory = memory;
   }
@@ -65,6 +79,24 @@ public final class ScratchPool {
     }
     order();
     return isShort;
+  }
+
+  boolean isShort() {
+    return isShort;
+  }
+
+  void addUser() {
+    transports++;
+  }
+
+  /** Notes transports that have closed, with their links. */
+  void removeUsers(int count) {
+    transports -= count;
+    if (transports == 0) {
+      slabs.forEach(Slab::free);
+      slabs.clear();
+      emptySlabs = 0;
+    }
   }
 
   /** Makes the first slab, ahead of a link that may need it. Called without the lock. */
@@ -87,8 +119,13 @@ public final class ScratchPool {
     if (emptySlabs > 0 || isShort) {
       return false;
     }
-    add(new Slab(memory.get()));
-    return true;
+    try {
+      add(new Slab(memory.get()));
+      return true;
+    } catch (Shortage e) {
+      noteShortage();
+      return false;
+    }
   }
 
   /** Returns where a range of this length starts in a slab that has room. */
@@ -110,7 +147,7 @@ public final class ScratchPool {
       emptySlabs++;
     } else {
       slabs.remove(slab);
-      slab.memory.release();
+      slab.free();
     }
   }
 
@@ -137,7 +174,7 @@ public final class ScratchPool {
     try {
       Slab slab = new Slab(memory.get());
       mailbox.run(() -> add(slab));
-    } catch (OutOfMemoryError e) {
+    } catch (Shortage | OutOfMemoryError e) {
       mailbox.run(this::noteShortage);
     }
   }
@@ -149,9 +186,13 @@ public final class ScratchPool {
   }
 
   private void add(Slab slab) {
-    slabs.add(slab);
-    emptySlabs++;
     isShort = false;
     allocator = null;
+    if (transports == 0) {
+      slab.free();
+    } else {
+      slabs.add(slab);
+      emptySlabs++;
+    }
   }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The link from an endpoint to itself, which needs no provider. */
 final class SelfLink implements Link {
-  private static final int BUFFER_BYTES = 256 * 1024;
+  static final int BUFFER_BYTES = 256 * 1024;
 
   private final GuardedLink context;
   private final ByteBuffer frames;
@@ -18,10 +18,6 @@ final class SelfLink implements Link {
     this.context = context;
     this.frames = frames.clear();
     this.onClosed = onClosed;
-  }
-
-  static ByteBuffer newBuffer() {
-    return ByteBuffer.allocateDirect(BUFFER_BYTES);
   }
 
   @Override

@@ -7,17 +7,14 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
-import org.jfabric.engine.memory.DeadMappings;
 import org.jfabric.engine.progress.Reactor;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
-import org.jfabric.spi.TransportContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,28 +22,18 @@ import org.jspecify.annotations.Nullable;
  * is slow, so those methods are called without the lock, one at a time.
  */
 public final class Transports {
-  private record Context(EndpointOptions options, InetAddress localAddress, Reactor reactor)
-      implements TransportContext {
-    @Override
-    public void wakeUp() {
-      reactor.wakeUp();
-    }
-
-    @Override
-    public void retire(ByteBuffer mapping) {
-      DeadMappings.retire(mapping);
-    }
-  }
-
-  private final Context context;
+  private final Reactor reactor;
+  private final ProviderContext context;
   private final ScratchPool scratch;
   private final OpenTransport toSelf;
   private final Map<Carrier, OpenTransport> opened = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable ByteBuffer> selfBuffer = new AtomicReference<>();
+  private boolean isClosed;
 
   public Transports(
       EndpointOptions options, InetAddress localAddress, Reactor reactor, ScratchPool scratch) {
-    context = new Context(options, localAddress, reactor);
+    this.reactor = reactor;
+    context = new ProviderContext(options, localAddress, reactor);
     this.scratch = scratch;
     toSelf = new OpenTransport("self", this::openSelfLink, scratch);
   }
@@ -67,14 +54,24 @@ public final class Transports {
       throw new IOException(carrier.name() + " cannot open an endpoint: " + Closing.describe(e), e);
     }
     opened.put(carrier, transport);
-    context.reactor.mailbox().run(() -> context.reactor.addTransport(transport));
+    reactor
+        .mailbox()
+        .run(
+            () -> {
+              reactor.addTransport(transport);
+              scratch.addUser();
+            });
     return transport;
   }
 
   /** Allocates what the next link to the endpoint itself needs. Called without the lock. */
-  public void prepareSelfLink() {
-    if (selfBuffer.get() == null) {
-      selfBuffer.set(SelfLink.newBuffer());
+  public synchronized void prepareSelfLink() {
+    try {
+      if (!isClosed && selfBuffer.get() == null) {
+        keepSelfBuffer(context.allocate(SelfLink.BUFFER_BYTES));
+      }
+    } catch (IOException e) {
+      // The link tries again, and fails with the cause.
     }
   }
 
@@ -82,11 +79,18 @@ public final class Transports {
     return toSelf;
   }
 
-  private Link openSelfLink(LinkContext link) {
+  private Link openSelfLink(LinkContext link) throws IOException {
+    ByteBuffer prepared = selfBuffer.getAndSet(null);
     return new SelfLink(
         (GuardedLink) link,
-        Objects.requireNonNullElseGet(selfBuffer.getAndSet(null), SelfLink::newBuffer),
-        selfBuffer::set);
+        prepared != null ? prepared : context.allocate(SelfLink.BUFFER_BYTES),
+        this::keepSelfBuffer);
+  }
+
+  private void keepSelfBuffer(ByteBuffer buffer) {
+    if (!selfBuffer.compareAndSet(null, buffer)) {
+      context.free(buffer);
+    }
   }
 
   public void failLinks(Throwable cause) {
@@ -96,16 +100,23 @@ public final class Transports {
 
   /** Called without the lock, once no link is being set up. */
   public void close() {
-    context
-        .reactor
+    reactor
         .mailbox()
         .run(
             () -> {
               toSelf.release();
-              opened.values().forEach(context.reactor::removeTransport);
+              opened.values().forEach(reactor::removeTransport);
               opened.values().forEach(OpenTransport::release);
             });
     opened.values().forEach(transport -> Closing.quietly(transport.provided()::close));
+    reactor.mailbox().run(() -> scratch.removeUsers(opened.size()));
     opened.clear();
+    freeMemory();
+  }
+
+  private synchronized void freeMemory() {
+    isClosed = true;
+    selfBuffer.set(null);
+    context.freeAll();
   }
 }

@@ -1,8 +1,10 @@
 package org.jfabric.engine.memory;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jfabric.engine.offheap.Block;
 import org.jspecify.annotations.Nullable;
 
 /** One direct buffer of a region's memory, which starts at {@code start} in the whole. */
@@ -13,18 +15,47 @@ public final class Chunk {
   private final ByteBuffer buffer;
   private final long start;
   private final long end;
+  private final boolean isFile;
 
   /** What transports have prepared for this chunk, to undo when it is released. Under the lock. */
   private @Nullable List<Runnable> onRelease;
 
-  public Chunk(ByteBuffer buffer, long start) {
+  public Chunk(ByteBuffer buffer, long start, boolean isFile) {
+    this.isFile = isFile;
     this.buffer = buffer;
     this.start = start;
     this.end = start + buffer.capacity();
   }
 
+  /** Makes the block for the chunk at a position. */
+  interface Maker {
+    Block make(long position, int bytes) throws IOException;
+  }
+
+  /** Makes the blocks of a row of chunks, all or none. */
+  static List<Block> blocks(long size, Maker maker) throws IOException {
+    List<Block> blocks = new ArrayList<>(1);
+    try {
+      long done = 0;
+      do {
+        int part = (int) Math.min(size - done, MAX_BYTES);
+        blocks.add(maker.make(done, part));
+        done += part;
+      } while (done < size);
+      return blocks;
+    } catch (IOException | RuntimeException | Error e) {
+      blocks.forEach(Block::free);
+      throw e;
+    }
+  }
+
   public ByteBuffer buffer() {
     return buffer;
+  }
+
+  /** Returns whether it is of a mapped file, in which any access can fail. */
+  public boolean isFile() {
+    return isFile;
   }
 
   long start() {

@@ -22,16 +22,20 @@ public final class HeapBytes implements ByteSource {
 
   /** Copies a source's bytes into the array. */
   public void fill(ByteSource from, long offset, int length) {
-    from.copyTo(offset, array, 0, length);
+    if (!from.copyTo(offset, array, 0, length)) {
+      throw Storage.fileException();
+    }
   }
 
   @Override
-  public void copyTo(long offset, ByteBuffer to, int at, int length) {
+  public boolean copyTo(long offset, ByteBuffer to, int at, int length) {
     Bytes.copy(array, (int) offset, to, at, length);
+    return true;
   }
 
   @Override
-  public void copyTo(long offset, byte[] to, int at, int length) {
+  public boolean copyTo(long offset, byte[] to, int at, int length) {
     System.arraycopy(array, (int) offset, to, at, length);
+    return true;
   }
 }

@@ -3,20 +3,20 @@ package org.jfabric.engine.memory;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jfabric.api.FabricException;
+import org.jfabric.engine.offheap.Block;
+import org.jfabric.engine.offheap.Shortage;
 
-/** Maps a range of a file as a row of buffers. */
+/** Maps a range of a file as a row of blocks. */
 final class MappedFiles {
   private MappedFiles() {}
 
-  static List<ByteBuffer> map(Path file, FileChannel.MapMode mode, long position, long size) {
+  static List<Block> map(Path file, FileChannel.MapMode mode, long position, long size) {
     checkArgument(position >= 0, "A file has no position %s. Give 0 or more.", position);
     Set<StandardOpenOption> access =
         mode == FileChannel.MapMode.READ_ONLY
@@ -35,14 +35,9 @@ final class MappedFiles {
                 + position
                 + ". Map less, or grow the file first.");
       }
-      List<ByteBuffer> buffers = new ArrayList<>();
-      long done = 0;
-      do {
-        long part = Math.min(size - done, Chunk.MAX_BYTES);
-        buffers.add(channel.map(mode, position + done, part));
-        done += part;
-      } while (done < size);
-      return buffers;
+      return Chunk.blocks(size, (at, bytes) -> Block.map(channel, mode, position + at, bytes));
+    } catch (Shortage e) {
+      throw new FabricException(file + " cannot be mapped: " + e.getMessage() + ".");
     } catch (IOException e) {
       throw new FabricException(
           file

@@ -2,6 +2,7 @@ package org.jfabric.engine.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -17,6 +18,7 @@ import org.jfabric.api.Counter;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.callback.Callbacks;
+import org.jfabric.engine.offheap.Allocator;
 import org.jfabric.engine.queue.EngineCounter;
 import org.jfabric.format.Hidden;
 import org.jfabric.format.KeyFields;
@@ -27,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * A region or a window: its key, and its life from open through closed to released. The API's
  * methods take the lock where they need it; the others are called under it.
  *
- * <p>Operations and open windows pin it. Accessors are counted only for memory that somebody else
- * owns; the collector keeps allocated memory valid for an accessor that races with the close.
+ * <p>Operations and open windows pin it. Accessors are counted, except on allocated memory, which
+ * the {@link Allocator} keeps valid for one that races with the close.
  */
 public final class Region extends RegionAccessors implements ByteSource {
   private static final VarHandle ACCESS_BIT = Hidden.field(Access.class, "bit", int.class);
@@ -99,6 +101,7 @@ public final class Region extends RegionAccessors implements ByteSource {
   void leave() {
     if (accessors != null && accessors.decrementAndGet() == 0 && closed) {
       owner.lock().run(this::releaseIfUnused);
+      storage().settle(); // The domain may be closed, and have no thread for it.
     }
   }
 
@@ -109,6 +112,9 @@ public final class Region extends RegionAccessors implements ByteSource {
   public void unpin() {
     if (--pins == 0 && closed) {
       releaseIfUnused();
+      if (storage().isUnsettled()) {
+        owner.lastResort().execute(Allocator::settle); // Freeing is too slow for the lock.
+      }
     }
   }
 
@@ -124,37 +130,40 @@ public final class Region extends RegionAccessors implements ByteSource {
   }
 
   @Override
-  public void copyTo(long offset, ByteBuffer to, int at, int length) {
+  public boolean copyTo(long offset, ByteBuffer to, int at, int length) {
     if (only == null) {
-      storage().copyTo(base() + offset, to, at, length);
-    } else {
-      Bytes.copy(only, (int) (base() + offset), to, at, length);
+      return storage().copyTo(base() + offset, to, at, length);
     }
+    Bytes.copy(only, (int) (base() + offset), to, at, length);
+    return true;
   }
 
   @Override
-  public void copyTo(long offset, byte[] to, int at, int length) {
+  public boolean copyTo(long offset, byte[] to, int at, int length) {
     if (only == null) {
-      storage().copyTo(base() + offset, to, at, length);
-    } else {
-      Bytes.copy(only, (int) (base() + offset), to, at, length);
+      return storage().copyTo(base() + offset, to, at, length);
     }
+    Bytes.copy(only, (int) (base() + offset), to, at, length);
+    return true;
   }
 
-  public void copyFrom(long offset, ByteBuffer from, int at, int length) {
+  /** Returns false if it is a mapped file that could not take the bytes. */
+  @CanIgnoreReturnValue
+  public boolean copyFrom(long offset, ByteBuffer from, int at, int length) {
     if (only == null) {
-      storage().copyFrom(base() + offset, from, at, length);
-    } else {
-      Bytes.copy(from, at, only, (int) (base() + offset), length);
+      return storage().copyFrom(base() + offset, from, at, length);
     }
+    Bytes.copy(from, at, only, (int) (base() + offset), length);
+    return true;
   }
 
-  public void copyFrom(long offset, byte[] from, int at, int length) {
+  @CanIgnoreReturnValue
+  public boolean copyFrom(long offset, byte[] from, int at, int length) {
     if (only == null) {
-      storage().copyFrom(base() + offset, from, at, length);
-    } else {
-      Bytes.copy(from, at, only, (int) (base() + offset), length);
+      return storage().copyFrom(base() + offset, from, at, length);
     }
+    Bytes.copy(from, at, only, (int) (base() + offset), length);
+    return true;
   }
 
   public Chunk chunkAt(long offset) {
@@ -184,8 +193,9 @@ public final class Region extends RegionAccessors implements ByteSource {
     return (int) ACCESS_BIT.get(access);
   }
 
+  /** Returns whether it is of a file, mapped here or wrapped. */
   public boolean isMappedFile() {
-    return storage().origin() == Storage.Origin.MAPPED;
+    return storage().isFile();
   }
 
   public boolean countsRemoteWrites() {
@@ -265,7 +275,9 @@ public final class Region extends RegionAccessors implements ByteSource {
 
   @Override
   public CompletableFuture<Void> released() {
-    return owner.lock().get(this::newReleaseFuture);
+    CompletableFuture<Void> future = owner.lock().get(this::newReleaseFuture);
+    storage().settle(); // If it has just been released, it may not be unmapped yet.
+    return future;
   }
 
   private CompletableFuture<Void> newReleaseFuture() {
@@ -288,6 +300,7 @@ public final class Region extends RegionAccessors implements ByteSource {
     } finally {
       owner.lock().unlock();
     }
+    storage().settle();
     if (done != null) {
       done.completeAll(); // So that an idle region is seen as released when close() returns.
     }
@@ -325,15 +338,21 @@ public final class Region extends RegionAccessors implements ByteSource {
       next.isReleased = true;
       next.only = null;
       if (next.parent == null) {
-        owner.reclaim(storage());
+        storage().release();
       } else {
         requireNonNull(next.parent.windows).remove(next);
         next.parent.pins--;
       }
-      if (next.whenReleased != null) {
-        Callbacks.runChore(next.whenReleased::completeAll, owner.lastResort());
+      ReleaseFutures futures = next.whenReleased;
+      if (futures != null) {
+        Callbacks.runChore(() -> announce(futures), owner.lastResort());
       }
     }
+  }
+
+  private void announce(ReleaseFutures futures) {
+    storage().settle();
+    futures.completeAll();
   }
 
   private boolean isUnused() {

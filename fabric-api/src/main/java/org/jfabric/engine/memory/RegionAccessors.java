@@ -7,11 +7,13 @@ import java.util.Objects;
 import org.jfabric.api.AtomicOp;
 import org.jfabric.api.AtomicType;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.engine.offheap.RollCall;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The application's reads and writes of a region, from any thread and without the domain's lock.
- * Each is bracketed by {@link #enter} and {@link #leave}.
+ * Each is bracketed by {@link #enter} and {@link #leave}. {@link RollCall} knows an accessor by a
+ * frame of this class on the stack.
  */
 abstract class RegionAccessors implements MemoryRegion {
   private final Storage storage;
@@ -70,6 +72,7 @@ abstract class RegionAccessors implements MemoryRegion {
     if (writing) {
       checkWritable();
     }
+    RollCall.answer();
     enter();
     return base + offset;
   }
@@ -87,6 +90,9 @@ abstract class RegionAccessors implements MemoryRegion {
     long position = enter(offset, bytes, true);
     try {
       storage.put(position, bytes, value);
+      storage.confirm();
+    } catch (InternalError e) {
+      throw storage.explain(e);
     } finally {
       leave();
     }
@@ -104,6 +110,9 @@ abstract class RegionAccessors implements MemoryRegion {
     long position = enter(offset, (long) count * type.elementBytes(), !out);
     try {
       type.copy(storage, position, array, index, count, out);
+      storage.confirm();
+    } catch (InternalError e) {
+      throw storage.explain(e);
     } finally {
       leave();
     }
@@ -173,7 +182,9 @@ abstract class RegionAccessors implements MemoryRegion {
     Objects.checkFromIndexSize(index, count, into.length);
     long position = enter(offset, count, false);
     try {
-      storage.copyTo(position, into, index, count);
+      if (!storage.copyTo(position, into, index, count)) {
+        throw Storage.fileException();
+      }
     } finally {
       leave();
     }
@@ -204,7 +215,9 @@ abstract class RegionAccessors implements MemoryRegion {
     Objects.checkFromIndexSize(index, count, from.length);
     long position = enter(offset, count, true);
     try {
-      storage.copyFrom(position, from, index, count);
+      if (!storage.copyFrom(position, from, index, count)) {
+        throw Storage.fileException();
+      }
     } finally {
       leave();
     }

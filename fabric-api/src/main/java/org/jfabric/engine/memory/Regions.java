@@ -3,6 +3,7 @@ package org.jfabric.engine.memory;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -13,7 +14,9 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jfabric.api.Access;
 import org.jfabric.api.Backing;
+import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.engine.offheap.Allocator;
 import org.jfabric.engine.progress.DomainLock;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +29,9 @@ public final class Regions {
   private final KeyTable keys = new KeyTable(RANDOM.nextLong());
   private final Consumer<Region> onRecall;
 
-  /** A thread that exists already, for when no other can be started. */
+  /** A thread that exists already: to free memory, and for when no other can be started. */
   private final Executor lastResort;
 
-  private final Allocator allocator = new Allocator();
   private boolean closed;
 
   /**
@@ -40,6 +42,7 @@ public final class Regions {
     this.lastResort = lastResort;
     this.lock = lock;
     this.onRecall = onRecall;
+    Allocator.prepare();
   }
 
   DomainLock lock() {
@@ -60,16 +63,25 @@ public final class Regions {
 
   public Region allocate(long size, Access... rights) {
     checkSize(size);
-    return open(new Storage(Storage.Origin.ALLOCATED, allocator.allocate(size), true), rights);
+    try {
+      if (size > Chunk.MAX_BYTES) {
+        Allocator.makeRoom(size); // Finding out part by part would first take all that there is.
+      }
+      return open(
+          new Storage(
+              Storage.Origin.ALLOCATED,
+              Chunk.blocks(size, (at, bytes) -> Allocator.allocate(bytes))),
+          rights);
+    } catch (IOException e) {
+      throw new FabricException("A region cannot be allocated: " + e.getMessage() + ".");
+    }
   }
 
   public Region map(
       Path file, FileChannel.MapMode mode, long position, long size, Access... rights) {
     checkSize(size);
-    DeadMappings.collectIfDue();
     return open(
-        new Storage(Storage.Origin.MAPPED, MappedFiles.map(file, mode, position, size), false),
-        rights);
+        new Storage(Storage.Origin.MAPPED, MappedFiles.map(file, mode, position, size)), rights);
   }
 
   public Region wrap(List<ByteBuffer> buffers, Backing backing, Access... rights) {
@@ -101,7 +113,7 @@ public final class Regions {
   public void close() {
     closed = true;
     keys.closeAll();
-    allocator.clear();
+    Allocator.freeAllUnused();
   }
 
   Region create(Storage storage, @Nullable Region parent, long base, long size, Access... rights) {
@@ -117,26 +129,20 @@ public final class Regions {
     return new Region(this, storage, parent, base, size, bits, RANDOM.nextLong());
   }
 
-  /** Takes back memory that nothing uses any more. Called under the lock. */
-  void reclaim(Storage storage) {
-    for (Chunk chunk : storage.drop()) {
-      chunk.release();
-      if (storage.origin() == Storage.Origin.MAPPED) {
-        DeadMappings.retire(chunk.buffer());
-      } else if (storage.origin() == Storage.Origin.ALLOCATED && storage.isConfined() && !closed) {
-        allocator.keep(chunk.buffer());
-      }
-    }
-  }
-
   private Region open(Storage storage, Access... rights) {
-    Region region = create(storage, null, 0, storage.size(), rights);
-    lock.run(
-        () -> {
-          checkState(!closed, "The domain is closed. Open another one.");
-          keys.add(region);
-        });
-    return region;
+    try {
+      Region region = create(storage, null, 0, storage.size(), rights);
+      lock.run(
+          () -> {
+            checkState(!closed, "The domain is closed. Open another one.");
+            keys.add(region);
+          });
+      return region;
+    } catch (RuntimeException | Error e) {
+      storage.release();
+      storage.settle();
+      throw e;
+    }
   }
 
   private static void checkSize(long size) {

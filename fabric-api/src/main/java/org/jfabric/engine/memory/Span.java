@@ -147,6 +147,15 @@ public final class Span implements ByteSource {
     return true;
   }
 
+  public boolean hasFile() {
+    for (int i = 0; i < count; i++) {
+      if (region(i).isMappedFile()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private boolean overlapsEarlier(int index) {
     for (int other = 0; other < index; other++) {
       if (sharesStorage(other, index) && !endsBefore(other, index) && !endsBefore(index, other)) {
@@ -201,25 +210,31 @@ public final class Span implements ByteSource {
 
   /** Moves the cursor to an offset, and then past what it copies. */
   @Override
-  public void copyTo(long offset, ByteBuffer to, int at, int bytes) {
+  public boolean copyTo(long offset, ByteBuffer to, int at, int bytes) {
     seek(offset);
     for (int done = 0; done < bytes; ) {
       int part = (int) Math.min(bytes - done, leftInPiece());
-      region().copyTo(offset(), to, at + done, part);
+      if (!region().copyTo(offset(), to, at + done, part)) {
+        return false;
+      }
       advance(part);
       done += part;
     }
+    return true;
   }
 
   @Override
-  public void copyTo(long offset, byte[] to, int at, int bytes) {
+  public boolean copyTo(long offset, byte[] to, int at, int bytes) {
     seek(offset);
     for (int done = 0; done < bytes; ) {
       int part = (int) Math.min(bytes - done, leftInPiece());
-      region().copyTo(offset(), to, at + done, part);
+      if (!region().copyTo(offset(), to, at + done, part)) {
+        return false;
+      }
       advance(part);
       done += part;
     }
+    return true;
   }
 
   private void seek(long offset) {
@@ -231,21 +246,28 @@ public final class Span implements ByteSource {
     }
   }
 
-  public void copyFrom(ByteBuffer from, int at, int bytes) {
+  /** Copies to the cursor, and returns false if a mapped file could not take the bytes. */
+  public boolean copyFrom(ByteBuffer from, int at, int bytes) {
     for (int done = 0; done < bytes; ) {
       int part = (int) Math.min(bytes - done, leftInPiece());
-      region().copyFrom(offset(), from, at + done, part);
+      if (!region().copyFrom(offset(), from, at + done, part)) {
+        return false;
+      }
       advance(part);
       done += part;
     }
+    return true;
   }
 
-  public void copyFrom(byte[] from, int bytes) {
+  public boolean copyFrom(byte[] from, int bytes) {
     for (int done = 0; done < bytes; ) {
       int part = (int) Math.min(bytes - done, leftInPiece());
-      region().copyFrom(offset(), from, done, part);
+      if (!region().copyFrom(offset(), from, done, part)) {
+        return false;
+      }
       advance(part);
       done += part;
     }
+    return true;
   }
 }

@@ -2,6 +2,10 @@ package org.jfabric.engine.memory;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jfabric.api.FabricException;
+import org.jfabric.engine.offheap.Allocator;
+import org.jfabric.engine.offheap.Block;
+import org.jfabric.engine.offheap.FileFaults;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,18 +27,28 @@ final class Storage {
   private final Origin origin;
   private final long size;
   private final boolean readOnly;
+  private final boolean isFile;
   private final boolean allowsAtomics;
   private final Thread creator = Thread.currentThread();
   private volatile boolean usedByOtherThreads;
   private Chunk[] chunks;
+  private List<Block> blocks = List.of();
+
+  /** Takes over allocated or mapped blocks. */
+  Storage(Origin origin, List<Block> blocks) {
+    this(origin, blocks.stream().map(Block::buffer).toList(), origin == Origin.ALLOCATED);
+    this.blocks = blocks;
+  }
 
   Storage(Origin origin, List<ByteBuffer> buffers, boolean notAFile) {
     this.origin = origin;
+    isFile =
+        origin == Origin.MAPPED || (!notAFile && buffers.stream().anyMatch(FileFaults::isFile));
     chunks = new Chunk[buffers.size()];
     long end = 0;
     boolean anyReadOnly = false;
     for (int i = 0; i < chunks.length; i++) {
-      chunks[i] = new Chunk(buffers.get(i), end);
+      chunks[i] = new Chunk(buffers.get(i), end, isFile);
       end = chunks[i].end();
       anyReadOnly |= buffers.get(i).isReadOnly();
     }
@@ -46,6 +60,10 @@ final class Storage {
   static IllegalStateException closedException() {
     return new IllegalStateException(
         "The region is closed. Use it before closing it or its domain, or make another.");
+  }
+
+  static FabricException fileException() {
+    return new FabricException("The region cannot be accessed: " + FileFaults.EXPLANATION);
   }
 
   Origin origin() {
@@ -60,6 +78,10 @@ final class Storage {
     return readOnly;
   }
 
+  boolean isFile() {
+    return isFile;
+  }
+
   boolean allowsAtomics() {
     return allowsAtomics;
   }
@@ -71,21 +93,62 @@ final class Storage {
     }
   }
 
-  /** Returns whether no accessor can have raced with the close, since one thread made them all. */
-  boolean isConfined() {
-    return !usedByOtherThreads;
-  }
-
-  /** Lets go of the buffers, so that a closed region that is still referred to holds no memory. */
-  Chunk[] drop() {
+  /**
+   * Lets go of the memory, so that a closed region that is still referred to holds none. The next
+   * {@link #settle} frees it.
+   */
+  void release() {
     Chunk[] dropped = chunks;
     chunks = DROPPED;
-    return dropped;
+    for (Chunk chunk : dropped) {
+      chunk.release();
+    }
+    for (Block block : blocks) {
+      if (origin == Origin.MAPPED) {
+        Allocator.discard(block); // Its accessors are counted.
+      } else if (usedByOtherThreads) {
+        Allocator.discardAfterAccessors(block);
+      } else {
+        Allocator.recycle(block); // One thread made all accesses and the close, so none raced.
+      }
+    }
+    blocks = List.of();
   }
 
+  /** Frees what has been released. Called without the lock. */
+  void settle() {
+    if (origin != Origin.WRAPPED) { // A pooled buffer is wrapped for each message.
+      Allocator.settle();
+    }
+  }
+
+  boolean isUnsettled() {
+    return origin != Origin.WRAPPED && Allocator.isUnsettled();
+  }
+
+  /** Returns the buffer, if there is just one and a copy cannot fail in it. */
   @Nullable ByteBuffer only() {
     Chunk[] row = chunks;
-    return row.length == 1 ? row[0].buffer() : null;
+    return row.length == 1 && !isFile ? row[0].buffer() : null;
+  }
+
+  /** Throws an {@link InternalError} if a file has failed an access that was just made. */
+  void confirm() {
+    if (isFile) {
+      FileFaults.throwIfPending();
+    }
+  }
+
+  /** Returns the exception for an access that a file has failed. Any other error is thrown on. */
+  FabricException explain(InternalError error) {
+    checkIsOfFile(error);
+    return fileException();
+  }
+
+  private void checkIsOfFile(InternalError error) {
+    if (!isFile) {
+      throw error;
+    }
   }
 
   Chunk chunkAt(long position) {
@@ -144,39 +207,68 @@ final class Storage {
     }
   }
 
-  void copyTo(long position, ByteBuffer to, int at, int length) {
-    for (int done = 0; done < length; ) {
-      Chunk chunk = chunkAt(position + done);
-      int part = chunk.fit(position + done, length - done);
-      Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
-      done += part;
+  /** Returns false if a file failed, with perhaps a part copied. So do its siblings. */
+  boolean copyTo(long position, ByteBuffer to, int at, int length) {
+    try {
+      for (int done = 0; done < length; ) {
+        Chunk chunk = chunkAt(position + done);
+        int part = chunk.fit(position + done, length - done);
+        Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
+        done += part;
+      }
+      confirm();
+      return true;
+    } catch (InternalError e) {
+      checkIsOfFile(e);
+      return false;
     }
   }
 
-  void copyFrom(long position, ByteBuffer from, int at, int length) {
-    for (int done = 0; done < length; ) {
-      Chunk chunk = chunkAt(position + done);
-      int part = chunk.fit(position + done, length - done);
-      Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
-      done += part;
+  boolean copyFrom(long position, ByteBuffer from, int at, int length) {
+    try {
+      for (int done = 0; done < length; ) {
+        Chunk chunk = chunkAt(position + done);
+        int part = chunk.fit(position + done, length - done);
+        Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
+        done += part;
+      }
+      confirm();
+      return true;
+    } catch (InternalError e) {
+      checkIsOfFile(e);
+      return false;
     }
   }
 
-  void copyTo(long position, byte[] to, int at, int length) {
-    for (int done = 0; done < length; ) {
-      Chunk chunk = chunkAt(position + done);
-      int part = chunk.fit(position + done, length - done);
-      Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
-      done += part;
+  boolean copyTo(long position, byte[] to, int at, int length) {
+    try {
+      for (int done = 0; done < length; ) {
+        Chunk chunk = chunkAt(position + done);
+        int part = chunk.fit(position + done, length - done);
+        Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
+        done += part;
+      }
+      confirm();
+      return true;
+    } catch (InternalError e) {
+      checkIsOfFile(e);
+      return false;
     }
   }
 
-  void copyFrom(long position, byte[] from, int at, int length) {
-    for (int done = 0; done < length; ) {
-      Chunk chunk = chunkAt(position + done);
-      int part = chunk.fit(position + done, length - done);
-      Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
-      done += part;
+  boolean copyFrom(long position, byte[] from, int at, int length) {
+    try {
+      for (int done = 0; done < length; ) {
+        Chunk chunk = chunkAt(position + done);
+        int part = chunk.fit(position + done, length - done);
+        Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
+        done += part;
+      }
+      confirm();
+      return true;
+    } catch (InternalError e) {
+      checkIsOfFile(e);
+      return false;
     }
   }
 }

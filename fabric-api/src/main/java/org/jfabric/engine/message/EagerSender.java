@@ -1,6 +1,7 @@
 package org.jfabric.engine.message;
 
 import java.nio.ByteBuffer;
+import org.jfabric.api.Status;
 import org.jfabric.engine.flow.SendCredits;
 import org.jfabric.engine.link.Bundle;
 import org.jfabric.engine.link.FrameWriter;
@@ -9,6 +10,7 @@ import org.jfabric.engine.memory.ByteSource;
 import org.jfabric.engine.op.Op;
 import org.jfabric.engine.op.Stage;
 import org.jfabric.engine.op.Tally;
+import org.jfabric.engine.wire.CreditFrame;
 import org.jfabric.engine.wire.EagerFrame;
 import org.jfabric.engine.wire.Frame;
 
@@ -22,6 +24,7 @@ public final class EagerSender {
   private final SendCredits credits;
   private final Tally tally;
   private final int eagerBytes;
+  private boolean fileFailed;
 
   public EagerSender(
       FrameWriter writer,
@@ -55,6 +58,18 @@ public final class EagerSender {
         && credits.coversPayload((int) length);
   }
 
+  /** Sends an operation that has credit, and returns whether it left or its file failed. */
+  public boolean sendInFrame(Op send) {
+    fileFailed = false;
+    boolean sent =
+        sendInFrame(
+            send.payload(), 0, (int) send.length(), send.frameFlags(), send.tag(), send.data());
+    if (fileFailed) {
+      send.setStatus(Status.FILE_ERROR);
+    }
+    return sent || fileFailed;
+  }
+
   /** Sends a message that has credit, and returns whether it left. */
   public boolean sendInFrame(
       ByteSource from, long offset, int length, int flags, long tag, long data) {
@@ -65,7 +80,11 @@ public final class EagerSender {
     }
     int payloadAt = frame.position() + fieldBytes;
     EagerFrame.write(frame, flags, tag, data);
-    from.copyTo(offset, frame, payloadAt, length);
+    if (!from.copyTo(offset, frame, payloadAt, length)) {
+      CreditFrame.replace(frame, fieldBytes + length);
+      fileFailed = writer.commit();
+      return false;
+    }
     boolean sent = writer.commit(); // First, so that the counting overlaps the message's way.
     count(length);
     return sent;

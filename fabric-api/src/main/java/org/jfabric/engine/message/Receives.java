@@ -2,6 +2,7 @@ package org.jfabric.engine.message;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +58,7 @@ public final class Receives {
       long context) {
     long key = MessagePeer.key(from, flags);
     if (messages.find(key, tag, ignoreMask) != null
+        || region.isMappedFile()
         || (from != null && from.canonical().hasEnded())) {
       return false;
     }
@@ -127,7 +129,7 @@ public final class Receives {
       pool.bind(receive, message.sender());
     }
     if (message.state() < Message.RETRACTED) {
-      give(message, receive);
+      giveOrKeep(message, receive);
       return;
     }
     messages.recycle(message);
@@ -172,8 +174,10 @@ public final class Receives {
     }
     Op receive = waiting.match(MessagePeer.key(sender, flags), tag, length);
     try {
-      if (receive != null && receive.kind() != OperationKind.CLAIM && !receive.has(Op.INTO_ARRAY)) {
-        receive.fill(frame, at, (int) Math.min(length, receive.span().length()));
+      if (receive != null
+          && receive.kind() != OperationKind.CLAIM
+          && !receive.has(Op.INTO_ARRAY)
+          && receive.fill(frame, at, (int) Math.min(length, receive.span().length()))) {
         completer.received(receive, sender, flags, tag, data, length);
         return true;
       }
@@ -194,22 +198,29 @@ public final class Receives {
    */
   void match(Message message) {
     if (!arrays.holdsBack(message)) {
-      giveOrKeep(message, waiting.match(message.key(), message.tag(), message.length()));
+      giveOrKeep(message, receiveFor(message));
     }
   }
 
-  private void giveOrKeep(Message message, @Nullable Op receive) {
-    if (receive == null) {
-      messages.makeAvailable(message);
-    } else {
-      give(message, receive);
-    }
+  private @Nullable Op receiveFor(Message message) {
+    return waiting.match(message.key(), message.tag(), message.length());
   }
 
-  private void give(Message message, Op receive) {
+  private void giveOrKeep(Message message, @Nullable Op first) {
+    for (Op receive = first; receive != null; receive = receiveFor(message)) {
+      if (give(message, receive)) {
+        return;
+      }
+    }
+    messages.makeAvailable(message);
+  }
+
+  /** Returns false if the receive's file failed, which ends it and leaves the message as it was. */
+  @CanIgnoreReturnValue
+  private boolean give(Message message, Op receive) {
     if (receive.has(Op.INTO_ARRAY)) {
       arrays.give(message, receive);
-      return;
+      return true;
     }
     arrays.onTaken(message);
     if (receive.kind() == OperationKind.CLAIM) {
@@ -221,12 +232,11 @@ public final class Receives {
           message.data(),
           message.length(),
           messages.claim(message));
-      return;
+      return true;
     }
     receive.startMoving(Math.min(message.length(), receive.span().length()));
     if (message.state() == Message.WHOLE) {
-      deliverFromArray(message, receive);
-      return;
+      return deliverFromArray(message, receive);
     }
     pool.bind(receive, message.sender());
     messages.take(message);
@@ -237,37 +247,51 @@ public final class Receives {
     if (message.state() == Message.OFFERED) {
       requireNonNull(message.sender().link()).pull(receive);
     }
+    return true;
   }
 
   /**
    * Takes a fragment of a message's payload. It goes to the receive's buffer if the message was
-   * pulled there or has only this one, and otherwise to the message's array.
+   * pulled there or has only this one, and otherwise to the message's array. Returns false if it
+   * was pulled to a file that could not take it.
    */
-  void onFragment(Message message, @Nullable ByteBuffer bytes, int at, int length, boolean isLast) {
+  @CanIgnoreReturnValue
+  boolean onFragment(
+      Message message, @Nullable ByteBuffer bytes, int at, int length, boolean isLast) {
     Op receive = message.receive();
     if (receive != null
         && (message.state() == Message.PULLED || (isLast && message.arrived() == 0))) {
-      receive.fill(bytes, at, (int) Math.min(length, receive.left()));
-      if (isLast) {
-        deliver(message, receive);
+      if (receive.fill(bytes, at, (int) Math.min(length, receive.left()))) {
+        if (isLast) {
+          deliver(message, receive);
+        }
+        return true;
       }
-      return;
+      if (message.state() == Message.PULLED) {
+        return false;
+      }
     }
     messages.equip(message);
     message.append(requireNonNull(bytes), at, length);
     if (isLast) {
       message.setState(Message.WHOLE);
       if (receive != null) {
-        deliverFromArray(message, receive);
+        message.setReceive(null);
+        giveOrKeep(message, receive);
       } else {
         arrays.onWhole(message);
       }
     }
+    return true;
   }
 
-  private void deliverFromArray(Message message, Op receive) {
-    receive.span().copyFrom(message.payload(), (int) receive.left());
+  private boolean deliverFromArray(Message message, Op receive) {
+    if (!receive.span().copyFrom(message.payload(), (int) receive.left())) {
+      completer.abort(receive, Status.FILE_ERROR);
+      return false;
+    }
     deliver(message, receive);
+    return true;
   }
 
   /** Completes a receive whose buffer has all that fits, and lets go of the message. */

@@ -133,10 +133,13 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
     return frame != null;
   }
 
-  /** A buffer can give a message back only if it takes all of it, and no byte twice. */
+  /**
+   * A buffer can give a message back only if it takes all of it, no byte twice, and cannot fail.
+   */
   private boolean cover(Message message, Op receive) {
     return receive.left() == message.length()
         && receive.span().isDisjoint()
+        && !receive.span().hasFile()
         && messages.cover(message);
   }
 
@@ -164,9 +167,11 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
   public void onPayload(@Nullable ByteBuffer bytes, int at, int length) {
     Message message = messages.named(fragmentHandle);
     if (message != null) {
-      receives.onFragment(message, bytes, at, length, fragmentIsLast);
+      boolean taken = receives.onFragment(message, bytes, at, length, fragmentIsLast);
       Op receive = message.receive();
-      if (!fragmentIsLast && receive != null && receive.isAborted()) {
+      if (!taken) {
+        putBack(requireNonNull(receive), Status.FILE_ERROR);
+      } else if (!fragmentIsLast && receive != null && receive.isAborted()) {
         abort(receive);
       }
     }
@@ -222,9 +227,12 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
    */
   public void abort(Op receive) {
     receive.markAborted();
-    if (receive.isLent()) {
-      return;
+    if (!receive.isLent()) {
+      putBack(receive, Status.CANCELLED);
     }
+  }
+
+  private void putBack(Op receive, Status status) {
     Message message = messageOf(receive);
     if (message.state() == Message.PULLED && message.isCovered()) {
       message.salvage(receive);
@@ -234,7 +242,7 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
     }
     pulls.remove(receive);
     message.setReceive(null);
-    completer.abort(receive, Status.CANCELLED);
+    completer.abort(receive, status);
     matchOrDrop(message);
   }
 

@@ -82,6 +82,9 @@ public final class RendezvousSender {
     int length = payloads.plan(send);
     boolean isLast = length == send.left();
     if (!payloads.sendFragment(Frame.FRAGMENT, send.counterpart(), isLast, send)) {
+      if (payloads.hasFileFailed()) {
+        retract(send, Status.FILE_ERROR);
+      }
       return false;
     }
     send.advance(length);
@@ -113,9 +116,12 @@ public final class RendezvousSender {
 
   /** Retracts a send that has been offered. */
   public void abort(Op send) {
+    retract(send, send.stage() == Stage.AWAITING_ANSWER ? Status.IN_DOUBT : Status.CANCELLED);
+  }
+
+  private void retract(Op send, Status status) {
     notices.add(Frame.RETRACT, send.handle());
     pulled.remove(send);
-    completer.abort(
-        send, send.stage() == Stage.AWAITING_ANSWER ? Status.IN_DOUBT : Status.CANCELLED);
+    completer.abort(send, status);
   }
 }

@@ -4,6 +4,7 @@ import org.jfabric.api.Access;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
+import org.jfabric.engine.offheap.FileFaults;
 
 /** The sentences that go with the ways in which one operation can fail alone. */
 final class Causes {
@@ -26,6 +27,11 @@ final class Causes {
               + "."
               + (kind == OperationKind.SEND ? "" : " Flush to wait until that is settled.");
       case RETRACTED -> peer + " aborted the send of this message. Post another receive.";
+      case FILE_ERROR ->
+          (kind == OperationKind.READ || kind == OperationKind.WRITE
+                  ? "A region, here or at " + peer + ", cannot be accessed: "
+                  : "The region cannot be accessed: ")
+              + FileFaults.EXPLANATION;
       default -> peer + " refused the access: " + refusal(status, kind);
     };
   }

@@ -31,6 +31,9 @@ public final class Op {
   /** An array receive that was given a claimed message. */
   public static final int CLAIMED = 1 << 11;
 
+  /** Its file has failed, and a fragment has left as zeros. */
+  public static final int SPOILED = 1 << 12;
+
   private static final int FRAME_FLAGS = 0xff;
 
   private final int id;
@@ -229,14 +232,18 @@ public final class Op {
     moved += bytes;
   }
 
-  /** Takes bytes that have come, from a buffer; with none, they are at the span's cursor. */
-  public void fill(@Nullable ByteBuffer from, int at, int bytes) {
+  /**
+   * Takes bytes that have come, from a buffer; with none, they are at the span's cursor. Returns
+   * false if its memory is a file that could not take them.
+   */
+  public boolean fill(@Nullable ByteBuffer from, int at, int bytes) {
     if (from == null) {
       span.advance(bytes);
-    } else {
-      span.copyFrom(from, at, bytes);
+    } else if (!span.copyFrom(from, at, bytes)) {
+      return false;
     }
     moved += bytes;
+    return true;
   }
 
   /** Returns the handle of a receive's message, or the one that a send's pull gave. */

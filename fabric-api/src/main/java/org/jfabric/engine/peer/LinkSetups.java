@@ -9,7 +9,6 @@ import org.jfabric.engine.connect.Switchboard;
 import org.jfabric.engine.link.GuardedLink;
 import org.jfabric.engine.link.OpenTransport;
 import org.jfabric.engine.link.Transports;
-import org.jfabric.engine.memory.DeadMappings;
 import org.jfabric.engine.progress.Reactor;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +50,6 @@ public final class LinkSetups implements Switchboard {
         throw new IOException(carrier.name() + " is not usable: " + flaw);
       }
       OpenTransport transport = transports.open(carrier);
-      DeadMappings.collectIfDue();
       setup =
           timers
               .mailbox()

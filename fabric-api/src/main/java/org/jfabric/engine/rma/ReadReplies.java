@@ -74,14 +74,11 @@ public final class ReadReplies {
     checkStopped(reply);
     Region region = reply.region;
     if (region == null || region.isClosed()) {
-      notices.answer(reply.handle, region == null ? reply.status : Status.STALE_KEY, 0);
-      removeOldest();
-      notices.send();
-      return notices.isEmpty();
+      return refuse(reply, region == null ? reply.status : Status.STALE_KEY);
     }
     int length = payloads.plan(region, reply.offset, reply.left);
     if (!payloads.sendFragment(Frame.READ_REPLY, reply.handle, length == reply.left, null)) {
-      return false;
+      return payloads.hasFileFailed() && refuse(reply, Status.FILE_ERROR);
     }
     reply.offset += length;
     reply.left -= length;
@@ -90,6 +87,13 @@ public final class ReadReplies {
       credits.answeredRequest();
     }
     return true;
+  }
+
+  private boolean refuse(Reply oldest, Status status) {
+    notices.answer(oldest.handle, status, 0);
+    removeOldest();
+    notices.send();
+    return notices.isEmpty();
   }
 
   private void removeOldest() {

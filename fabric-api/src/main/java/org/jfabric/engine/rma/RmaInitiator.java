@@ -138,7 +138,11 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
   private boolean sendWriteFragment(Op write) {
     boolean isFirst = write.stage() == Stage.PENDING;
     boolean notifies = write.has(Frame.EXTRA);
-    if (isFirst && !(credits.hasRequest() && (!notifies || credits.hasNotification()))) {
+    // It must not overtake the end of a write whose file failed, which is among the notices.
+    if (isFirst
+        && !(credits.hasRequest()
+            && (!notifies || credits.hasNotification())
+            && notices.isEmpty())) {
       return false;
     }
     int length = outgoing.plan(write);
@@ -161,7 +165,11 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
     }
     WriteFrame.write(frame, flags, write.handle(), write.key(), offset, end, write.data());
     if (!outgoing.commit(frame, WriteFrame.fieldBytes(flags), write)) {
-      return false;
+      boolean hasFailed = outgoing.hasFileFailed();
+      if (hasFailed) {
+        end(write, Status.FILE_ERROR);
+      }
+      return hasFailed;
     }
     write.advance(length);
     if (isLast) {
@@ -213,14 +221,14 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
     Protocol.require(
         read == null || (awaitsReply(read) && length <= read.left()),
         "a reply that was not asked for");
-    incoming.receive(flags, frame, payloadAt, length, this, read);
+    incoming.receive(flags, frame, payloadAt, length, this, takesBytes(read) ? read : null);
   }
 
   @Override
   public void onPayload(@Nullable ByteBuffer bytes, int at, int length) {
     Op read = pool.named(replyHandle, peer);
-    if (read != null) {
-      read.fill(bytes, at, length);
+    if (read != null && takesBytes(read) && !read.fill(bytes, at, length)) {
+      read.setStatus(Status.FILE_ERROR);
     }
     if (replyIsLast) {
       credits.regainRequest();
@@ -228,6 +236,11 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
         onPieceAnswered(read);
       }
     }
+  }
+
+  /** After a piece has failed, the cursor no longer says where the next bytes belong. */
+  private static boolean takesBytes(@Nullable Op read) {
+    return read != null && read.status() == Status.OK;
   }
 
   private static boolean awaitsReply(Op op) {
@@ -244,6 +257,10 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
 
   /** Ends a request that has started. Its answer will come late, and return only its credit. */
   public void abort(Op request) {
+    end(request, request.changesMemory() ? Status.IN_DOUBT : Status.CANCELLED);
+  }
+
+  private void end(Op request, Status status) {
     boolean wasNative = natives.stop(request);
     if (request.kind() == OperationKind.READ && request.awaitsPieces()) {
       notices.add(Frame.STOP_READ, request.handle());
@@ -254,6 +271,6 @@ public final class RmaInitiator implements PayloadReceiver.Sink {
       credits.regainNotifications(request.has(Frame.EXTRA) ? 1 : 0);
     }
     queued.dequeue(request);
-    completer.abort(request, request.changesMemory() ? Status.IN_DOUBT : Status.CANCELLED);
+    completer.abort(request, status);
   }
 }

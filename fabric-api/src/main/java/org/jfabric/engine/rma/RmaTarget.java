@@ -149,8 +149,11 @@ public final class RmaTarget implements PayloadReceiver.Sink {
     if (target != null && target.isClosed()) {
       writeStatus = Status.STALE_KEY;
       target = null;
-    } else if (target != null && bytes != null) {
-      target.copyFrom(fragmentOffset, bytes, at, length);
+    } else if (target != null
+        && bytes != null
+        && !target.copyFrom(fragmentOffset, bytes, at, length)) {
+      writeStatus = Status.FILE_ERROR;
+      target = null;
     }
     writtenBytes += length;
     if (!Frame.has(writeFlags, Frame.LAST)) {

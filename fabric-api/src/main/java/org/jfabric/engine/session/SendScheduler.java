@@ -305,11 +305,7 @@ public final class SendScheduler {
       }
       return offered;
     }
-    boolean sent =
-        inFrame
-            ? eager.sendInFrame(
-                send.payload(), 0, (int) send.length(), send.frameFlags(), send.tag(), send.data())
-            : eager.sendInBulk(send);
+    boolean sent = inFrame ? eager.sendInFrame(send) : eager.sendInBulk(send);
     if (sent) {
       ops.dequeue(send);
       completer.finish(send);

@@ -31,6 +31,7 @@ public final class AnswerFrame {
       case ACCESS_DENIED -> 5;
       case MISALIGNED -> 6;
       case CANCELLED -> 7;
+      case FILE_ERROR -> 8;
       default -> throw new IllegalArgumentException("No target answers " + status);
     };
   }
@@ -64,6 +65,7 @@ public final class AnswerFrame {
       case 5 -> Status.ACCESS_DENIED;
       case 6 -> Status.MISALIGNED;
       case 7 -> Status.CANCELLED;
+      case 8 -> Status.FILE_ERROR;
       default -> throw new Violation("an unknown status");
     };
   }

@@ -3,8 +3,8 @@ package org.jfabric.engine.link;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.concurrent.locks.LockSupport;
+import org.jfabric.engine.offheap.Block;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Reactor;
 import org.junit.jupiter.api.Test;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Timeout;
 
 class ScratchPoolTest {
   /** As when the heap is so full that the thread cannot report the lack of direct memory. */
-  private static ByteBuffer die() {
+  private static Block die() {
     Thread.currentThread().setUncaughtExceptionHandler((thread, cause) -> {});
     throw new InternalError();
   }

@@ -177,6 +177,47 @@ class CallTest {
   }
 
   @Test
+  void repliesBeyondTheClientsShareAllLeave() throws Exception {
+    byte[] large = new byte[48 << 20];
+    CompletableFuture<Void> go = new CompletableFuture<>();
+    AtomicInteger started = new AtomicInteger();
+    server.serveAsync(
+        "", request -> {
+          started.incrementAndGet();
+          return go.thenApply(unused -> request.bytes().length == 0 ? large : request.bytes());
+        });
+    List<CompletableFuture<Integer>> lengths =
+        IntStream.range(0, 16)
+            .mapToObj(i -> client.call(toServer, new byte[i % 2], LONG).thenApply(r -> r.length))
+            .toList();
+    until(() -> started.get() == 16);
+    go.complete(null);
+    for (int i = 0; i < 16; i++) {
+      assertThat(lengths.get(i).join()).isEqualTo(i % 2 == 0 ? large.length : 1);
+    }
+  }
+
+  @Test
+  void aRequestThatIsCutOffTakesNoOtherMessageOfItsSender() throws Exception {
+    Valve valve = new Valve(new TcpProvider());
+    AtomicInteger handled = new AtomicInteger();
+    server.serve(request -> text(handled.incrementAndGet()));
+    try (AsyncEndpoint leaver = AsyncEndpoint.open(Fabric.open(valve), EndpointOptions.defaults())) {
+      Peer peer = leaver.peer(server.address());
+      leaver.send(peer, text("plain"));
+      leaver.flush().await();
+      valve.shutAfter(1);
+      leaver.call(peer, new byte[8 << 20], LONG);
+      until(() -> server.endpoint().dump().contains("the rest of its message"));
+      leaver.endpoint().addressVector().remove(peer);
+      valve.open();
+    }
+    until(() -> server.peers().isEmpty());
+    assertThat(server.receive().await(LONG).bytes()).isEqualTo(text("plain"));
+    assertThat(handled).hasValue(0);
+  }
+
+  @Test
   void aHandlerCanStopItsOwnServiceAndCallAnother() throws Exception {
     client.serve(request -> text("back"));
     AtomicReference<Service> service = new AtomicReference<>();

@@ -122,6 +122,25 @@ class CallbackTest {
   }
 
   @Test
+  void closingEndsTheWaitOfACallbackThatRunsOnTheReadingThread() {
+    CountDownLatch entered = new CountDownLatch(1);
+    CompletableFuture<Outcome> callback =
+        endpoint
+            .withExecutor(Runnable::run)
+            .receive()
+            .thenApply(
+                message -> {
+                  Pending<Outcome> write = endpoint.nextWrite();
+                  entered.countDown();
+                  return write.join();
+                });
+    endpoint.send(self, new byte[1]);
+    awaitUninterruptibly(entered);
+    endpoint.close();
+    assertThatThrownBy(callback::join).hasMessageContaining("closed");
+  }
+
+  @Test
   void aPeerThatStaysFullCostsThePatienceOnlyOnce() {
     try (AsyncEndpoint deaf = AsyncEndpoint.open()) {
       Peer peer = endpoint.peer(deaf.address());

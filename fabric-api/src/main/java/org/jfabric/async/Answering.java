@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * method takes it.
  */
 final class Answering {
-  /** The heap for requests that have no reply yet. One client gets a quarter of it. */
-  private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 4;
+  /** The heap for requests that have no reply yet. One client gets an eighth of it, or one request. */
+  private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 2;
 
   /** A request this short is always worth its memory. */
   private static final long SMALL_BYTES = 64 * 1024;
@@ -87,13 +87,13 @@ final class Answering {
   /** Returns false if it met a limit whose end no completion of this client's will tell. */
   private boolean tryAdvance(Client client) {
     while (true) {
-      Request answered = Iterables.getFirst(client.answered, null);
+      Request answered = client.nextReply();
       Request next = Iterables.getFirst(client.backlog, null);
       if (answered != null) {
         if (!tryReply(answered)) {
           return false;
         }
-        client.answered.remove(answered);
+        client.removeReply(answered);
       } else if (next != null && (next.isOver || client.mayStartAnother())) {
         if (!tryStart(client, next)) {
           return false;
@@ -134,7 +134,7 @@ final class Answering {
     return request.length <= SMALL_BYTES
         || heldBytes == 0
         || (heldBytes + request.length <= MOST_BYTES
-            && (client.heldBytes == 0 || client.heldBytes + request.length <= MOST_BYTES / 4));
+            && (client.heldBytes == 0 || client.heldBytes + request.length <= MOST_BYTES / 8));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
@@ -195,6 +195,9 @@ final class Answering {
     // The copy is made here if it can be, outside the lock.
     ArraySend send = toSend(request, reply);
     boolean isCopied = tryCopy(send);
+    if (!isCopied) {
+      send.guardArray();
+    }
     synchronized (lock) {
       request.receive = null;
       releaseBytes(client, request);
@@ -202,8 +205,8 @@ final class Answering {
         send.release();
         return;
       }
-      request.send = isCopied ? send : toSend(request, reply.withOwnBytes());
-      client.answered.add(request);
+      request.send = send;
+      (isCopied ? client.copied : client.uncopied).add(request);
       advance(client.peer);
     }
   }
@@ -218,7 +221,7 @@ final class Answering {
 
   private void queueReply(Client client, Request request, Request.Reply reply) {
     request.send = toSend(request, reply);
-    client.answered.add(request);
+    client.uncopied.add(request);
   }
 
   private ArraySend toSend(Request request, Request.Reply reply) {
@@ -232,8 +235,9 @@ final class Answering {
     ArraySend send = requireNonNull(request.send);
     try {
       return posting.tryPost(send, send::post) == null;
-    } catch (FabricException tooLong) {
-      request.send = toSend(request, Request.Reply.of(null, tooLong));
+    } catch (FabricException tooLongOrChanged) {
+      send.release();
+      request.send = toSend(request, Request.Reply.of(null, tooLongOrChanged));
       return false;
     }
   }
@@ -249,9 +253,8 @@ final class Answering {
   void abandon(Request request) {
     ArraySend posted;
     synchronized (lock) {
-      Client client = clients.get(request.peer);
-      posted = client == null || client.answered.contains(request) ? null : request.send;
       finish(request);
+      posted = request.send;
       advance(request.peer);
     }
     if (posted != null) {
@@ -268,8 +271,9 @@ final class Answering {
     if (client != null) {
       releaseBytes(client, request);
       client.admitted.remove(request);
-      if (client.answered.remove(request)) {
+      if (client.removeReply(request)) {
         requireNonNull(request.send).release();
+        request.send = null;
       }
     }
   }

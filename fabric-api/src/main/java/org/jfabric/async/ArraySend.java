@@ -1,5 +1,7 @@
 package org.jfabric.async;
 
+import org.jfabric.api.FabricException;
+import java.util.zip.CRC32C;
 import static java.util.Objects.requireNonNull;
 
 import org.jfabric.api.Completions;
@@ -15,6 +17,7 @@ final class ArraySend extends Pending<Outcome> {
   private final Operation send;
   private final int length;
   private byte @Nullable [] uncopied;
+  private @Nullable Long checksum;
   private @Nullable MemoryRegion copy;
 
   /** The description has all but the memory and the context. */
@@ -35,9 +38,24 @@ final class ArraySend extends Pending<Outcome> {
         return full.getMessage();
       }
       copy.put(0, uncopied);
+      if (checksum != null && checksum != checksumOf(uncopied)) {
+        throw new FabricException(
+            "The reply's array was changed while it waited for room. Return a new array.");
+      }
       uncopied = null;
     }
     return null;
+  }
+
+  /** For an array that waits out of its owner's sight. A second copy would have no bound. */
+  void guardArray() {
+    checksum = checksumOf(requireNonNull(uncopied));
+  }
+
+  private static long checksumOf(byte[] bytes) {
+    CRC32C sum = new CRC32C();
+    sum.update(bytes);
+    return sum.getValue();
   }
 
   PostResult post(Endpoint endpoint, long ownContext) {

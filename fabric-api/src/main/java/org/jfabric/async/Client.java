@@ -1,5 +1,8 @@
 package org.jfabric.async;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import org.jspecify.annotations.Nullable;
+import com.google.common.collect.Iterables;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -24,8 +27,9 @@ final class Client {
   /** From their admission until their replies have left. */
   final Set<Request> admitted = new HashSet<>();
 
-  /** Those whose replies wait for room. */
-  final Set<Request> answered = new LinkedHashSet<>();
+  // Those whose replies wait for room. The copied ones go first, since they hold the others' room.
+  final Set<Request> copied = new LinkedHashSet<>();
+  final Set<Request> uncopied = new LinkedHashSet<>();
 
   long heldBytes;
   boolean retries;
@@ -34,11 +38,21 @@ final class Client {
     this.peer = peer;
   }
 
+  @Nullable Request nextReply() {
+    return Iterables.getFirst(copied.isEmpty() ? uncopied : copied, null);
+  }
+
+  /** Returns whether its reply was waiting. */
+  @CanIgnoreReturnValue
+  boolean removeReply(Request request) {
+    return copied.remove(request) || uncopied.remove(request);
+  }
+
   boolean mayStartAnother() {
-    return answered.isEmpty() && running.size() < MOST_RUNNING && admitted.size() < MOST_ADMITTED;
+    return nextReply() == null && running.size() < MOST_RUNNING && admitted.size() < MOST_ADMITTED;
   }
 
   boolean isIdle() {
-    return backlog.isEmpty() && running.isEmpty() && admitted.isEmpty() && answered.isEmpty();
+    return backlog.isEmpty() && running.isEmpty() && admitted.isEmpty();
   }
 }

@@ -44,13 +44,7 @@ final class Dispatcher {
 
   private int dispatched;
 
-  // The reader's list of the futures that have ended, linked through them so that it takes no heap.
-  private @Nullable Pending<?> firstEnded;
-  private @Nullable Pending<?> lastEnded;
-
-  /** A list of those that there was no heap to announce. */
-  private volatile @Nullable Pending<?> postponed;
-
+  private final EndedFutures ended = new EndedFutures();
   private volatile boolean blocked;
   private volatile boolean closed;
 
@@ -70,61 +64,30 @@ final class Dispatcher {
                     .log(Level.ERROR, "The thread of the futures failed, and goes on.", failure));
   }
 
-  /** Notes, for the reader, a future that has ended. */
+  /** Has a future that has ended announced after the read that is under way. */
   void collect(Pending<?> future) {
-    if (lastEnded == null) {
-      firstEnded = future;
-    } else {
-      lastEnded.nextEnded = future;
-    }
-    lastEnded = future;
+    ended.add(future);
   }
 
-  /** Gives up the reader's place, and announces the futures that have ended meanwhile. */
-  private void stopReading() {
-    Pending<?> first = firstEnded;
-    if (first != null) {
-      firstEnded = null;
-      lastEnded = null;
-    }
-    reading.setRelease(false);
-    announce(first);
-  }
-
-  private void announce(@Nullable Pending<?> first) {
-    for (Pending<?> next = first; next != null; ) {
-      Pending<?> future = next;
-      try {
-        future.announce();
-      } catch (Error noHeapOrStack) {
-        postpone(future);
-        return;
-      } catch (RuntimeException e) {
-        postpone(future.nextEnded);
-        throw e;
-      }
-      next = future.nextEnded;
-      future.nextEnded = null;
-    }
-  }
-
-  private synchronized void postpone(@Nullable Pending<?> first) {
-    if (first == null) {
-      return;
-    }
-    Pending<?> last = first;
-    while (last.nextEnded != null) {
-      last = last.nextEnded;
-    }
-    last.nextEnded = postponed;
-    postponed = first;
+  /** As {@link #collect}, for any thread. It takes no heap. */
+  void announceLater(Pending<?> future) {
+    ended.add(future);
     wakeUp();
   }
 
-  private synchronized @Nullable Pending<?> takePostponed() {
-    Pending<?> first = postponed;
-    postponed = null;
-    return first;
+  private void stopReading() {
+    reading.setRelease(false);
+    for (Pending<?> future = ended.poll(); future != null; future = ended.poll()) {
+      try {
+        future.announce();
+      } catch (Error noHeapOrStack) {
+        announceLater(future);
+        if (isOwnThread()) {
+          throw noHeapOrStack;
+        }
+        return;
+      }
+    }
   }
 
   /** Reads the queue on the calling thread until the future has ended, but only for a moment. */
@@ -162,7 +125,7 @@ final class Dispatcher {
   /** Sees to it that the queue is read, for a caller that is going to sleep. */
   void keepReading() {
     if (isOwnThread()) {
-      takeTurn(0); // An executor that runs callbacks where they arise has brought it here.
+      takeTurnOrEnd(0); // An executor that runs callbacks where they arise has brought it here.
     } else {
       helped = false;
       LockSupport.unpark(thread);
@@ -251,28 +214,28 @@ final class Dispatcher {
   }
 
   private boolean takeTurn() {
-    if (postponed != null) {
-      LockSupport.parkNanos(this, 10 * TICK_NANOS);
-    }
-    takeTurn(Long.MAX_VALUE);
+    return takeTurnOrEnd(Long.MAX_VALUE);
+  }
+
+  @CanIgnoreReturnValue
+  private boolean takeTurnOrEnd(long patienceNanos) {
     if (closed) {
       endEveryFuture();
+      return false;
     }
-    return !closed || postponed != null;
+    takeTurn(patienceNanos);
+    return true;
   }
 
   private void takeTurn(long patienceNanos) {
-    if (postponed != null) {
-      announce(takePostponed());
-    }
     long nanos = Math.min(patienceNanos, timeouts.runDue(batch.capacity()));
-    if (helped && nanos > 0) {
+    if (helped && nanos > 0 && ended.isEmpty()) {
       helped = false;
       LockSupport.parkNanos(this, Math.min(nanos, TICK_NANOS));
     } else if (reading.compareAndSet(false, true)) {
       try {
         blocked = true;
-        read(helped || closed || postponed != null ? 0 : nanos);
+        read(helped || closed || !ended.isEmpty() ? 0 : nanos);
       } finally {
         blocked = false;
         stopReading();

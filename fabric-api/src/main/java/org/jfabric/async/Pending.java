@@ -1,5 +1,7 @@
 package org.jfabric.async;
 
+import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicReference;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -40,7 +42,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   /** Where its callbacks run; null for the shared threads. */
   @Nullable Executor executor;
 
-  /** The next of those that one read of the queue has ended. */
+  /** The next of the {@link EndedFutures}. */
   @Nullable Pending<?> nextEnded;
 
   /** Set, after the result or the failure, once the engine has finished with the operation. */
@@ -58,6 +60,9 @@ public abstract class Pending<T> extends CompletableFuture<T> {
 
   /** Completes it if its timeout is what ends the operation. */
   private volatile @Nullable Runnable onTimeout;
+
+  /** Set if an error has stopped a thread that was going to complete it from outside. */
+  private volatile boolean withdrawerFailed;
 
   private boolean abandoned;
   private @Nullable T value;
@@ -124,7 +129,13 @@ public abstract class Pending<T> extends CompletableFuture<T> {
 
   /** Aborts it, and returns the exception with which that has completed it, if it has. */
   private @Nullable TimeoutException timeOut(long nanos) {
-    return withdraw() ? completeAsLate(nanos) : null;
+    AtomicReference<@Nullable TimeoutException> late = new AtomicReference<>();
+    withdraw(
+        () -> {
+          late.set(completeAsLate(nanos));
+          return true;
+        });
+    return late.get();
   }
 
   @CanIgnoreReturnValue
@@ -226,20 +237,20 @@ public abstract class Pending<T> extends CompletableFuture<T> {
   @Override
   @CanIgnoreReturnValue
   public final boolean cancel(boolean mayInterrupt) {
-    return withdraw() ? super.cancel(mayInterrupt) : isCancelled();
+    return withdraw(() -> super.cancel(mayInterrupt)) || isCancelled();
   }
 
   @Override
   @CanIgnoreReturnValue
   public final boolean complete(T other) {
-    return withdraw() && super.complete(other);
+    return withdraw(() -> super.complete(other));
   }
 
   @Override
   @CanIgnoreReturnValue
   public final boolean completeExceptionally(Throwable cause) {
     requireNonNull(cause);
-    return withdraw() && super.completeExceptionally(cause);
+    return withdraw(() -> super.completeExceptionally(cause));
   }
 
   @Override
@@ -309,14 +320,13 @@ public abstract class Pending<T> extends CompletableFuture<T> {
 
   @Override
   public final void obtrudeValue(T other) {
-    withdraw();
+    complete(other);
     super.obtrudeValue(other);
   }
 
   @Override
   public final void obtrudeException(Throwable cause) {
-    requireNonNull(cause);
-    withdraw();
+    completeExceptionally(cause);
     super.obtrudeException(cause);
   }
 
@@ -375,13 +385,21 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     }
   }
 
-  /** Ends the operation, and returns whether that, and nothing earlier, is what ended it. */
+  /** Ends the operation. If that, and nothing earlier, is what ended it, runs the completion. */
   @CanIgnoreReturnValue
-  private boolean withdraw() {
+  private boolean withdraw(BooleanSupplier completion) {
     withdrawing = true;
-    abortUntilEnded();
-    publish();
-    return abandoned;
+    try {
+      abortUntilEnded();
+      publish();
+      return abandoned && completion.getAsBoolean();
+    } catch (Error e) {
+      withdrawerFailed = true;
+      if (ended) {
+        dispatcher.announceLater(this);
+      }
+      throw e;
+    }
   }
 
   private void abortUntilEnded() {
@@ -460,6 +478,8 @@ public abstract class Pending<T> extends CompletableFuture<T> {
       Runnable completion = onTimeout;
       if (completion != null) {
         completion.run();
+      } else if (withdrawerFailed) {
+        super.completeExceptionally(requireNonNull(failure));
       }
     } else if (failure == null) {
       super.complete(requireNonNull(value));

@@ -55,11 +55,6 @@ final class Request {
       return new Reply(tag, Ascii.truncate(text, MOST_CAUSE_CHARS, "...").getBytes(UTF_8));
     }
 
-    /** The handler may change its array as soon as it has given it. */
-    Reply withOwnBytes() {
-      return new Reply(tag, bytes.clone());
-    }
-
     private static String describe(Throwable failure) {
       try {
         return Throwables.getCausalChain(failure).stream()

@@ -54,7 +54,6 @@ final class RandomArrays {
     this.server = server;
   }
 
-  /** A receive that gives up lets its message be overtaken, so order holds only without that. */
   static void run(Side side, Random random, boolean givesUp, boolean hasSmallBudget) {
     EndpointOptions options =
         hasSmallBudget
@@ -128,7 +127,7 @@ final class RandomArrays {
     BitSet received = senders.get(index).received;
     assertArrayEquals(content(bytes.length, index, number), bytes);
     assertFalse(received.get(number), "A message came twice");
-    assertTrue(givesUp || number >= received.length(), "A message was overtaken");
+    assertTrue(number >= received.length(), "A message was overtaken");
     received.set(number);
   }
 

@@ -92,7 +92,7 @@ final class ArrayReceives {
     messages.take(message);
     bind(message, receive);
     if (isBehind || receive.peer() == null) {
-      line.ordered().add(message);
+      line.addOrdered(message, receive.peer() != null);
       if (line.awaited() == null) {
         line.await(message);
       }
@@ -117,17 +117,24 @@ final class ArrayReceives {
   }
 
   /**
-   * Returns the receive that is to get a whole message. An older one from any source goes first,
-   * and the two swap messages, or it might later get a younger message of the same sender.
+   * Returns the receive that is to get a whole message. An older one from any source goes first, or
+   * it might later get a younger message of the same sender.
    */
   private Op oldestFor(Message message, Op receive) {
     if (receive.peer() != null || boundToAny.isEmpty()) {
       return receive;
     }
     for (Op older : boundToAny.headSet(receive)) {
-      Message slower = requireNonNull(boundTo(older));
-      if (takes(older, message) && takes(receive, slower)) {
-        bind(slower, receive);
+      if (takes(older, message)) {
+        Message slower = requireNonNull(boundTo(older));
+        if (takes(receive, slower) && !requireNonNull(lineOf(slower)).hasNamedReceives()) {
+          bind(slower, receive);
+        } else {
+          onWithdrawn(older);
+          bind(message, receive);
+          detach(message); // It waits, out of matching, to be posted again.
+          needsRepost = true;
+        }
         bind(message, older);
         return older;
       }
@@ -151,7 +158,7 @@ final class ArrayReceives {
     message.markTooLong();
     messages.take(message);
     messages.makeAvailable(message);
-    if (waiting.hasOneFor(message)) {
+    if (waiting.peek(message) != null) {
       needsRepost = true;
       settleSoon();
     }
@@ -196,6 +203,7 @@ final class ArrayReceives {
     Message message = boundTo(receive);
     if (message != null) {
       ArrivalLine line = requireNonNull(lineOf(message));
+      needsRepost |= line.ordered().size() > 1 && line.ordered().contains(message);
       unbind(line, message);
       if (!holdsBack(message)) {
         messages.makeAvailable(message);
@@ -214,16 +222,18 @@ final class ArrayReceives {
     leave(line, message);
     if (receive != null && receive.peer() != null && state == Message.RETRACTED) {
       completer.abort(receive, Status.RETRACTED);
-    } else if (receive != null) {
+    } else if (receive != null && !receive.has(Op.CLAIMED)) {
       needsRepost = true;
+    } else if (receive != null && message.sender().hasEnded()) {
+      completer.fail(receive, message.sender().endStatus(), message.sender().endMessage());
     }
     noteChange(line);
   }
 
-  /** Returns whether a receive has a message that no other could take from it. */
+  /** Returns whether a receive must not be posted again, because its message is its own for good. */
   boolean keepsItsMessage(Op receive) {
     Message message = boundTo(receive);
-    return message != null && !requireNonNull(lineOf(message)).ordered().contains(message);
+    return receive.has(Op.CLAIMED) || (message != null && !requireNonNull(lineOf(message)).ordered().contains(message));
   }
 
   /** Returns the message of a receive that is out of matching, unless it has lost that. */
@@ -323,8 +333,7 @@ final class ArrayReceives {
     }
     while (needsRepost || !returned.isEmpty() || !changed.isEmpty()) {
       if (needsRepost) {
-        needsRepost = false;
-        receives.repostAround(() -> {});
+        receives.repostAround(() -> needsRepost = false);
       } else if (!returned.isEmpty()) {
         Message message = returned.remove();
         if (messages.isAvailable(message)) {
@@ -354,7 +363,7 @@ final class ArrayReceives {
     forgetIfEmpty(line);
   }
 
-  /** One that waits for memory is fetched only for as long as a receive wants it. */
+  /** One that waits for memory is fetched only for as long as an array receive wants it. */
   private boolean isStillSlow(ArrivalLine line, @Nullable Message awaited) {
     if (awaited == null || awaited.state() == Message.WHOLE) {
       return false;
@@ -362,7 +371,8 @@ final class ArrayReceives {
     if (awaited.state() == Message.ARRIVING || line.isComing(awaited)) {
       return true;
     }
-    if (!waiting.hasOneFor(awaited)) {
+    Op receive = waiting.peek(awaited);
+    if (receive == null || !receive.has(Op.INTO_ARRAY)) {
       line.unfetched().remove(awaited);
       return false;
     }

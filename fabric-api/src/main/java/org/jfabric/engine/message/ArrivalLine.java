@@ -37,6 +37,7 @@ final class ArrivalLine {
 
   private long awaitedSince;
   private boolean setAside;
+  private boolean hasNamedReceives;
 
   ArrivalLine(long key) {
     this.key = key;
@@ -52,6 +53,16 @@ final class ArrivalLine {
 
   Set<Message> ordered() {
     return ordered;
+  }
+
+  void addOrdered(Message message, boolean isForANamedReceive) {
+    hasNamedReceives = isForANamedReceive || (hasNamedReceives && !ordered.isEmpty());
+    ordered.add(message);
+  }
+
+  /** Returns whether a receive that names the sender may be among those of the ordered ones. */
+  boolean hasNamedReceives() {
+    return hasNamedReceives;
   }
 
   Set<Message> unfetched() {

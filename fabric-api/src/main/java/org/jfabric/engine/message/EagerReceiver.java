@@ -87,6 +87,7 @@ public final class EagerReceiver implements PayloadReceiver.Sink {
 
   private void awaitBulk(int flags, long tag, long data, ByteBuffer frame, int length)
       throws IOException {
+    receives.settle();
     Message message = messages.add(peer, Message.ARRIVING, flags, tag, data, length);
     arriving = message.handle();
     if (peer.hasEnded()) {

@@ -1,5 +1,6 @@
 package org.jfabric.engine.message;
 
+import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 
 import java.util.LinkedHashSet;
@@ -13,14 +14,16 @@ import org.jspecify.annotations.Nullable;
  * Pulls offered payloads into arrays of their own length, as fast as the heap allows. An offer that
  * has to wait stays at its sender.
  *
- * <p>The arrays count against the budget for unexpected messages. Beyond it, each line may have one
- * small fetch, and the endpoint one large one, so that no message is too long for the budget.
+ * <p>The arrays count against the budget for unexpected messages. So that no message is too long
+ * for that, and no stalled sender uses it up, each line may have one fetch beyond it: a small one
+ * always, and a large one while those take under half of the heap.
  */
 final class Fetches {
   /** Enough to keep a link busy, and so little that one stalled sender leaves room for others. */
   private static final long LINE_BYTES = 4 << 20;
 
   private static final long SMALL_BYTES = 1 << 20;
+  private static final long MOST_BEYOND_BUDGET = Runtime.getRuntime().maxMemory() / 2;
 
   /** Zeroing a longer array would hold the lock for too long. */
   private static final int MOST_UNDER_THE_LOCK = 4 << 20;
@@ -34,7 +37,8 @@ final class Fetches {
   /** Lines whose next offer found no memory, the longest waiting first. */
   private final Set<ArrivalLine> starved = new LinkedHashSet<>();
 
-  private @Nullable Message beyondBudget;
+  private final Set<Message> beyondBudget = new HashSet<>();
+  private long bytesBeyondBudget;
 
   Fetches(
       MessageStore messages,
@@ -102,13 +106,18 @@ final class Fetches {
   }
 
   private boolean findRoom(ArrivalLine line, Message offer) {
-    if (messages.cover(offer) || (offer.length() <= SMALL_BYTES && line.comingBytes() == 0)) {
+    if (messages.cover(offer)) {
       return true;
     }
-    if (beyondBudget == null) {
-      beyondBudget = offer;
+    if (line.comingBytes() > 0
+        || (offer.length() > SMALL_BYTES
+            && bytesBeyondBudget > 0
+            && bytesBeyondBudget + offer.length() > MOST_BEYOND_BUDGET)) {
+      return false;
     }
-    return beyondBudget == offer;
+    beyondBudget.add(offer);
+    bytesBeyondBudget += offer.length();
+    return true;
   }
 
   private boolean pull(ArrivalLine line, Message offer, byte @Nullable [] array) {
@@ -133,8 +142,8 @@ final class Fetches {
     if (line.removeComing(message) && message.state() == Message.OFFERED) {
       messages.uncover(message);
     }
-    if (beyondBudget == message) {
-      beyondBudget = null;
+    if (beyondBudget.remove(message)) {
+      bytesBeyondBudget -= message.length();
     }
   }
 }

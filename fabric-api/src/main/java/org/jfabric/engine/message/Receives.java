@@ -72,7 +72,7 @@ public final class Receives {
     place(receive);
   }
 
-  /** Does what array receives have left to be done. */
+  /** Does what array receives have left to be done. It precedes each new receive and message. */
   void settle() {
     arrays.settle();
   }
@@ -166,6 +166,7 @@ public final class Receives {
   /** Takes a message that is whole in a frame, and returns whether it has been delivered. */
   boolean onWhole(
       MessagePeer sender, int flags, long tag, long data, ByteBuffer frame, int at, int length) {
+    settle();
     if (waiting.areAnySetAside()) {
       Message message = messages.add(sender, Message.WHOLE, flags, tag, data, length);
       message.append(frame, at, length);

@@ -70,6 +70,7 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
     long length = OfferFrame.length(frame, at);
     Protocol.require(length >= 0, "an offer with a negative length");
     peer.tally().received(1, length);
+    receives.settle();
     matchOrDrop(
         messages.addOffer(
             peer,

@@ -56,9 +56,11 @@ public final class WaitingReceives {
     return setAside > 0;
   }
 
-  boolean hasOneFor(Message message) {
+  /** Returns the receive that would take a message, and leaves it waiting. */
+  @Nullable Op peek(Message message) {
     indexRecent();
-    return indexed.find(message.key(), message.tag()) != PostedReceives.NONE;
+    int id = indexed.find(message.key(), message.tag());
+    return id == PostedReceives.NONE ? null : pool.get(id);
   }
 
   void add(Op receive) {

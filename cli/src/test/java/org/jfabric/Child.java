@@ -24,6 +24,7 @@ final class Child implements AutoCloseable {
                 "sh",
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx16m",
+                "-XX:MaxDirectMemorySize=256m",
                 "-XX:TieredStopAtLevel=1",
                 "-Duser.home=" + System.getProperty("user.home"),
                 "-cp",

@@ -12,13 +12,11 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
-import org.jfabric.api.Envelope;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
@@ -101,13 +99,13 @@ class FullHeapTest {
       MemoryRegion region = domain.allocate(MORE_THAN_THE_HEAP);
       System.out.println(endpoint.address());
       Completions done = new Completions(1);
-      Optional<Envelope> offer;
-      while ((offer = endpoint.peek(Peer.ANY)).isEmpty()) {
+      while (endpoint.peek(Peer.ANY).isEmpty()) {
         checkState(queue.read(done, Duration.ofMillis(1)) == 0);
       }
+      Peer sender = endpoint.peek(Peer.ANY).orElseThrow().source();
       endpoint.receive(Peer.ANY, region, 0, MORE_THAN_THE_HEAP, 1).orThrow();
       checkState(queue.read(done) == 0);
-      endpoint.send(offer.get().source(), region, 0, 0, 2).orThrow();
+      endpoint.send(sender, region, 0, 0, 2).orThrow();
       checkState(queue.read(done, LONG) == 1 && done.context(0) == 2);
 
       int order = System.in.read();
@@ -117,7 +115,7 @@ class FullHeapTest {
         checkState(String.valueOf(e.getMessage()).contains("raise -Xmx"), e);
         System.out.write(order);
         System.out.flush();
-        checkState(queue.read(done, LONG) == 1 && done.status(0) == Status.OK, done);
+        checkState(queue.read(done, LONG) == 1 && done.status(0) == Status.OK, done.message(0));
         System.out.write(System.in.read());
         System.out.flush();
       }
@@ -207,9 +205,11 @@ class FullHeapTest {
       while (received < MESSAGES || cancelled == 0) {
         checkState(queue.read(done, LONG) == 1, "Only %s messages came.", received);
         if (done.context(0) == UNUSED_TAG) {
-          checkState(done.status(0) == Status.CANCELLED && ++cancelled == 1, done);
+          checkState(done.status(0) == Status.CANCELLED && ++cancelled == 1, done.message(0));
         } else {
-          checkState(done.status(0) == Status.OK && done.length(0) == received++, done);
+          checkState(
+              done.status(0) == Status.OK && done.length(0) == done.context(0), done.message(0));
+          received++;
           post(endpoint, region, POSTED, received == POSTED ? MESSAGES : POSTED);
         }
       }

@@ -104,8 +104,8 @@ public final class Bootstrap {
 
   /** Tells a connection that there are no descriptors for its link. */
   void turnAway(Inbound inbound) {
-    descriptors.warnOnce();
     inbound.refuse(descriptors.shortage("its process"));
+    descriptors.warnOnce();
   }
 
   void expectJoin(ByteBuffer token, Inbound first) {

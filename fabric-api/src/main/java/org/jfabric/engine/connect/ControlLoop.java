@@ -58,8 +58,7 @@ public final class ControlLoop {
 
   public ControlLoop() throws IOException {
     try {
-      descriptors.count();
-      descriptors.holdSpares();
+
       thread =
           ServiceThread.start(
               "jfabric-control",

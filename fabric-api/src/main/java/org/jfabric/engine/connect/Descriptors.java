@@ -85,6 +85,13 @@ final class Descriptors {
   private long countNanos;
   private long shortAt = System.nanoTime() - SHORTAGE_IS_OVER_NANOS;
 
+  Descriptors() {
+    count();
+    holdSpares();
+    releaseSpares(); // The first close of a socket needs descriptors, on Java 17.
+    holdSpares();
+  }
+
   void accepted(Newcomer connection) {
     silent.add(connection);
     free--;
@@ -198,7 +205,9 @@ final class Descriptors {
     long before = shortAt;
     shortAt = System.nanoTime();
     if (shortAt - before >= SHORTAGE_IS_OVER_NANOS) {
+      releaseSpares(); // The first record has the JDK read its settings and time zones.
       Log.write(Level.WARNING, "Connections are turned away: " + shortage("this process") + ".");
+      holdSpares();
     }
   }
 
@@ -224,7 +233,7 @@ final class Descriptors {
   }
 
   /** Where the system does not tell, only a failure to open shows that they have run out. */
-  void count() {
+  private void count() {
     long start = System.nanoTime();
     try (InputStream limits = new FileInputStream("/proc/self/limits")) {
       Matcher found = LIMIT.matcher(new String(limits.readAllBytes(), US_ASCII));

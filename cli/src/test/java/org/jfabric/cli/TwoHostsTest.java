@@ -97,7 +97,7 @@ class TwoHostsTest {
                 "--provider",
                 "tcp",
                 "--rule",
-                "MSG-1,CONN-2,LIFE-3,FAIL",
+                "MSG-1,CONN-2,LIFE-3,FAIL-1,FAIL-2,FAIL-3,FAIL-4,FAIL-5,FAIL-6",
                 "--json")) {
       assertThat(client.json(0).get("passed").getAsInt()).isEqualTo(9);
       assertThat(server.json(0)).isEqualTo(client.json(0));

@@ -18,8 +18,8 @@ public interface AddressVector {
 
   /**
    * Says goodbye to a peer without blocking, cancels its operations and drops its unmatched
-   * messages. Sends that had completed arrive if it takes them within the linger. Removing it again
-   * does nothing.
+   * messages. Sends that had completed are delivered as by {@link Endpoint#close}, except that a
+   * failure is logged. Removing it again does nothing.
    */
   void remove(Peer peer);
 }

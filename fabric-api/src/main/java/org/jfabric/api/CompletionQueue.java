@@ -24,7 +24,12 @@ public interface CompletionQueue extends AutoCloseable {
   /** Ends the wait of every blocked reader or, if there is none, of the next one. */
   void signal();
 
-  /** Closes the endpoints that use this queue. What it holds can still be read. */
+  /**
+   * Closes the endpoints that use this queue, as {@link Endpoint#close} describes. What it holds
+   * can still be read.
+   *
+   * @throws FabricException once all is closed, if completed sends could not be delivered
+   */
   @Override
   void close();
 }

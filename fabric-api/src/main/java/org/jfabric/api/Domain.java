@@ -74,6 +74,8 @@ public interface Domain extends AutoCloseable {
 
   /**
    * Closes everything that it opened, as {@link Endpoint#close} describes, and ends its threads.
+   *
+   * @throws FabricException once all is closed, if completed sends could not be delivered
    */
   @Override
   void close();

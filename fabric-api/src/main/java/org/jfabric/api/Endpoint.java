@@ -323,8 +323,12 @@ public interface Endpoint extends AutoCloseable {
   boolean abort(long context);
 
   /**
-   * Completes what is outstanding as cancelled, and waits up to {@link EndpointOptions#LINGER} for
-   * peers to take the sends that had completed or were injected.
+   * Completes what is outstanding as cancelled, and waits for peers to take the sends that had
+   * completed or were injected. It gives up on a peer that takes nothing for {@link
+   * EndpointOptions#LINGER}.
+   *
+   * @throws FabricException once all is closed, if a peer that has neither died nor closed may lack
+   *     some of them; a further call does nothing
    */
   @Override
   void close();

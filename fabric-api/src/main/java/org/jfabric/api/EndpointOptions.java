@@ -58,12 +58,12 @@ public final class EndpointOptions {
           "silence-timeout",
           Duration.ofSeconds(30),
           4000,
-          "within which a host that stopped answering is reported; 4 s at least");
+          "within which a silent host or a dropped connection is reported; 4 s at least");
   public static final Option<Duration> LINGER =
       Option.ofDuration(
           "linger",
           Duration.ofSeconds(5),
-          "how long a close waits for peers to take what was sent");
+          "how long a close or an exit waits for a peer that takes nothing more");
   public static final Option<Duration> RELEASE_TIMEOUT =
       Option.ofDuration(
           "release-timeout",

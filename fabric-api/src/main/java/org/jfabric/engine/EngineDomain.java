@@ -53,6 +53,9 @@ public final class EngineDomain implements Domain {
   private final Set<EngineQueue> queues = new HashSet<>();
   private final Set<EngineCounter> counters = new HashSet<>();
   private final Set<EngineEventQueue> eventQueues = new HashSet<>();
+  private final ExitHook.Sender exiting =
+      new ExitHook.Sender(
+          lock, () -> endpoints.stream().flatMap(open -> open.deliverAll().stream()).toList());
   private boolean closed;
 
   public EngineDomain(List<Carrier> carriers, Info info) {
@@ -95,6 +98,7 @@ public final class EngineDomain implements Domain {
               + ". Close other domains, or raise the limit on open files.",
           e);
     }
+    ExitHook.remember(exiting);
   }
 
   @Override
@@ -221,7 +225,15 @@ public final class EngineDomain implements Domain {
     if (wasClosed) {
       return;
     }
-    closeAll(snapshot(endpoints));
+    try {
+      EngineEndpoint.closeAll(snapshot(endpoints));
+    } finally {
+      ExitHook.forget(exiting);
+      closeTheRest();
+    }
+  }
+
+  private void closeTheRest() {
     snapshot(queues).forEach(EngineQueue::close);
     snapshot(counters).forEach(EngineCounter::close);
     snapshot(eventQueues).forEach(EngineEventQueue::close);
@@ -235,12 +247,8 @@ public final class EngineDomain implements Domain {
   }
 
   private void closeEndpointsOf(EngineQueue queue) {
-    closeAll(snapshot(endpoints).stream().filter(endpoint -> endpoint.uses(queue)).toList());
-  }
-
-  private static void closeAll(List<EngineEndpoint> closing) {
-    closing.forEach(EngineEndpoint::beginClose);
-    closing.forEach(EngineEndpoint::close);
+    EngineEndpoint.closeAll(
+        snapshot(endpoints).stream().filter(endpoint -> endpoint.uses(queue)).toList());
   }
 
   private <T> List<T> snapshot(Set<T> children) {

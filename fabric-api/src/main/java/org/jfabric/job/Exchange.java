@@ -8,6 +8,7 @@ import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
+import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
@@ -205,10 +206,15 @@ final class Exchange {
 
   private JobException fail(String why) {
     failure = why;
+    JobException failed = new JobException(why);
     if (!closed) {
       notices.tellOfFailure(why);
-      endpoint.close();
+      try {
+        endpoint.close();
+      } catch (FabricException undelivered) {
+        failed.addSuppressed(undelivered);
+      }
     }
-    return new JobException(why);
+    return failed;
   }
 }

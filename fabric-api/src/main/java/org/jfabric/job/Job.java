@@ -83,8 +83,9 @@ public final class Job implements AutoCloseable {
     try {
       return new Job(launch, domain, options);
     } catch (RuntimeException | Error e) {
-      domain.close();
-      throw e;
+      try (domain) { // What closing throws is added to the cause.
+        throw e;
+      }
     }
   }
 
@@ -192,7 +193,7 @@ public final class Job implements AutoCloseable {
     return length * size();
   }
 
-  /** Leaves the job, without waiting for other ranks, and closes the domain. */
+  /** Leaves the job, whether or not other ranks do, and ends with {@link Domain#close}. */
   @Override
   public void close() {
     exchange.onClose();

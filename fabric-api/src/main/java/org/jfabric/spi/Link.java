@@ -61,6 +61,24 @@ public interface Link {
    */
   default void disarm() throws IOException {}
 
+  /**
+   * Returns a number that grows whenever bytes arrive, be they only part of a frame or a payload,
+   * so that a slow link is not taken for a silent one. While it is 0, any poll that moves something
+   * in the middle of a payload counts.
+   */
+  default long intake() {
+    return 0;
+  }
+
+  /**
+   * Returns whether all that was flushed is known to be at the other end, which can poll it even
+   * after this end has closed. That lets a close succeed although the peer is paused. It is asked,
+   * a few times, when the linger has run out; nothing is claimed after the first call.
+   */
+  default boolean hasDelivered() throws IOException {
+    return false;
+  }
+
   /** Returns the bulk path, if the provider declares it. */
   default @Nullable BulkPath bulk() {
     return null;

@@ -96,6 +96,12 @@ final class ShmLink implements Link {
     return requireNonNull(reader).arm();
   }
 
+  /** The ring outlives this end. */
+  @Override
+  public boolean hasDelivered() {
+    return true;
+  }
+
   @Override
   public void close() throws IOException {
     if (writer != null) {

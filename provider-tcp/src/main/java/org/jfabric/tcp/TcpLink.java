@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
 import org.jfabric.spi.BulkPath;
 import org.jfabric.spi.Link;
 import org.jfabric.spi.LinkContext;
@@ -32,6 +33,8 @@ final class TcpLink implements Link, BulkPath {
   private final ByteBuffer block;
   private final SocketWriter writer;
   private final SocketReader reader;
+  private @Nullable Acknowledgement acknowledgement;
+  private long reads;
 
   TcpLink(LinkContext context, TransportContext buffers) throws IOException {
     this.buffers = buffers;
@@ -73,7 +76,16 @@ final class TcpLink implements Link, BulkPath {
   @Override
   public boolean poll() throws IOException {
     boolean wrote = writer.takeMoved();
-    return reader.poll() || wrote;
+    if (!reader.poll()) {
+      return wrote;
+    }
+    reads++;
+    return true;
+  }
+
+  @Override
+  public long intake() {
+    return reads;
   }
 
   @Override
@@ -86,6 +98,14 @@ final class TcpLink implements Link, BulkPath {
   @Override
   public void disarm() {
     key.interestOps(0);
+  }
+
+  @Override
+  public boolean hasDelivered() throws IOException {
+    if (acknowledgement == null) {
+      acknowledgement = new Acknowledgement((SocketChannel) key.channel());
+    }
+    return acknowledgement.hasCome();
   }
 
   @Override

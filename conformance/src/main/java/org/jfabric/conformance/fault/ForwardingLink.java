@@ -66,6 +66,16 @@ public class ForwardingLink implements Link, BulkPath, OneSidedPath {
   }
 
   @Override
+  public long intake() {
+    return inner.intake();
+  }
+
+  @Override
+  public boolean hasDelivered() throws IOException {
+    return inner.hasDelivered();
+  }
+
+  @Override
   public void disarm() throws IOException {
     inner.disarm();
   }

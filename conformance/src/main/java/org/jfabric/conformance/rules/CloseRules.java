@@ -9,12 +9,16 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jfabric.api.Access;
 import org.jfabric.api.Address;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
+import org.jfabric.api.Operation;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
+import org.jfabric.api.RemoteKey;
 import org.jfabric.api.Status;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Patterns;
@@ -24,6 +28,8 @@ import org.jfabric.conformance.stage.Side;
 
 /** Closing, removing peers, and misuse. */
 final class CloseRules {
+  private static final int MOST_SENDS = 100_000;
+
   private CloseRules() {}
 
   static EndpointOptions lingering(Side side) {
@@ -145,6 +151,91 @@ final class CloseRules {
             node.receivePattern(8, 1, 1);
             node.receivePattern(8, 2, 1);
           }
+        });
+  }
+
+  private static EndpointOptions impatient(Side side) {
+    return side.options().with(EndpointOptions.LINGER, Duration.ZERO);
+  }
+
+  @Rule("CLOSE-11")
+  static Script closingDoesNotThrowIfAPausedPeerHasEverything() {
+    return Script.pair(
+        side -> {
+          Node node = side.link(impatient(side));
+          node.sendPattern(100, 1, 1);
+          node.ok(node.post(context -> node.endpoint.flush(node.peer, context)));
+          side.stopOther();
+          long unfinished = node.send(node.domain.allocate(8 << 20), 8 << 20, 2);
+          node.close();
+          node.ends(unfinished, Status.CANCELLED);
+          side.resumeOther();
+          side.meet();
+        },
+        side -> {
+          Node node = side.link();
+          side.meet();
+          node.receivePattern(100, 1, 1);
+        });
+  }
+
+  /** Which of the two happens depends on what the provider knows of the other end. */
+  @Rule("CLOSE-12")
+  static Script closingDeliversToAPausedPeerOrThrows() {
+    return Script.pair(
+        side -> {
+          Node node = side.link(impatient(side));
+          MemoryRegion region = node.filled(MOST_SENDS + 8000, 0);
+          side.stopOther();
+          List<Long> sends =
+              node.postUntilRefused(
+                  MOST_SENDS,
+                  (i, context) -> node.endpoint.sendTagged(node.peer, region, i, 8000, 1, context));
+          boolean threw = false;
+          try {
+            node.queue.close();
+          } catch (FabricException e) {
+            threw = true;
+            assertTrue(e.toString().contains(node.peer.address().toString()), e::toString);
+          }
+          node.close();
+          long completed = sends.stream().filter(i -> node.await(i).status() == Status.OK).count();
+          side.resumeOther();
+          side.tell(threw ? 0 : completed);
+        },
+        side -> {
+          Node node = side.link();
+          LongStream.range(0, side.hearNumber()).forEach(i -> node.receivePattern(8000, 1, i));
+        });
+  }
+
+  @Rule("CLOSE-13")
+  static Script closingDeliversToAPeerThatDoesNotPoll() {
+    int count = 20;
+    return Script.pair(
+        side -> {
+          try (Node node = side.link()) {
+            MemoryRegion region = node.filled(100 + count, 0);
+            for (int i = 0; i < count; i++) {
+              int at = i;
+              node.postSilent(() -> node.endpoint.injectTagged(node.peer, region, at, 100, 1));
+            }
+            MemoryRegion word = node.filled(8, 1);
+            RemoteKey key = side.hearKey();
+            node.postSilent(
+                () ->
+                    node.endpoint.post(
+                        new Operation().write(node.peer, key, 0).memory(word, 0, 8).inject()));
+          }
+          side.meet();
+        },
+        side -> {
+          Node node = side.link(side.manual());
+          MemoryRegion word = node.domain.allocate(8, Access.REMOTE_WRITE);
+          side.tell(word.remoteKey());
+          side.meet();
+          Patterns.check(word, 0, 8, 1);
+          IntStream.range(0, count).forEach(i -> node.receivePattern(100, 1, i));
         });
   }
 

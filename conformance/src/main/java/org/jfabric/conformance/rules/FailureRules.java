@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jfabric.api.Access;
 import org.jfabric.api.Address;
 import org.jfabric.api.Capability;
@@ -19,6 +20,7 @@ import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Peer;
 import org.jfabric.api.RemoteKey;
 import org.jfabric.api.Status;
+import org.jfabric.conformance.stage.Firewall;
 import org.jfabric.conformance.stage.Node;
 import org.jfabric.conformance.stage.Programs;
 import org.jfabric.conformance.stage.Rule;
@@ -202,6 +204,98 @@ final class FailureRules {
               assertEquals(Status.PEER_FAILED, event.get().status());
             })
         .needing(Capability.REMOTE_HOSTS, side -> {});
+  }
+
+  @Rule(value = "FAIL-7", venue = Venue.NAMESPACES, waits = true)
+  static Script aDroppedDataConnectionIsReportedWithinTheSilenceTimeout() {
+    return Script.both(
+            side -> {
+              Duration timeout = Duration.ofSeconds(side.figure(4, 30));
+              Firewall firewall = new Firewall(side.provider());
+              Node idle = linkThrough(firewall, side, timeout);
+              Node busy = linkThrough(firewall, side, timeout);
+              List<EventQueue> queues = List.of(watch(side, idle), watch(side, busy));
+              MemoryRegion region = busy.domain.allocate(20_000);
+              side.meet();
+              firewall.dropData(ports(idle, busy));
+              side.meet();
+              long droppedAt = System.nanoTime();
+              for (EventQueue events : queues) {
+                Optional<Event> event = Optional.empty();
+                while (event.isEmpty()) {
+                  checkWithin(droppedAt, timeout.multipliedBy(side.slowdown()));
+                  busy.send(region, region.size(), 1);
+                  event = events.read(Side.A_WHILE);
+                }
+                assertEquals(Event.Kind.FAILED, event.get().kind());
+                assertTrue(event.get().cause().contains("data connection"), event.get().cause());
+              }
+            })
+        .needing(Capability.REMOTE_HOSTS, side -> {});
+  }
+
+  @Rule(value = "FAIL-8", venue = Venue.NAMESPACES, waits = true)
+  static Script aLinkOutlivesAnOutageAndItsControlConnection() {
+    return Script.both(
+            side -> {
+              Duration timeout = side.millis(6000, 30_000);
+              Duration outage = side.millis(3200, 20_000);
+              Firewall firewall = new Firewall(side.provider());
+              Node idle = linkThrough(firewall, side, timeout);
+              Node busy = linkThrough(firewall, side, timeout);
+              if (side.isNear()) {
+                firewall.cutFor(outage);
+              }
+              side.meet();
+              busy.sendPattern(8, 1, 1);
+              side.idle(timeout);
+              busy.receivePattern(8, 1, 1);
+              idle.greet();
+              side.meet();
+              firewall.dropControl(ports(idle, busy));
+              side.idle(timeout);
+              idle.greet();
+              busy.greet();
+              side.meet();
+            })
+        .needing(Capability.REMOTE_HOSTS, side -> {});
+  }
+
+  /** One link is full both ways, and one is idle. */
+  @Rule(value = "FAIL-9", waits = true)
+  static Script aPeerThatDoesNotPollIsNotDeadAndCondemnsNobody() {
+    int size = 32 << 20;
+    return Script.both(
+        side -> {
+          Duration timeout = side.millis(4000, 4000);
+          EndpointOptions options =
+              (side.isNear() ? side.options() : side.manual())
+                  .with(EndpointOptions.SILENCE_TIMEOUT, timeout);
+          Node idle = side.link(options);
+          Node busy = side.link(options);
+          MemoryRegion region = busy.domain.allocate(size, Access.REMOTE_WRITE);
+          side.tell(region.remoteKey());
+          long write = busy.write(busy.domain.allocate(size), size, side.hearKey(), 0);
+          side.idle(timeout.multipliedBy(side.figure(2, 10)));
+          busy.ok(write);
+          side.settle();
+          idle.greet();
+          side.settle();
+        });
+  }
+
+  private static Node linkThrough(Firewall firewall, Side side, Duration timeout) {
+    Node node = side.join(firewall, side.options().with(EndpointOptions.SILENCE_TIMEOUT, timeout));
+    node.greet();
+    side.meet();
+    return node;
+  }
+
+  private static List<Integer> ports(Node... nodes) {
+    return Stream.of(nodes)
+        .flatMap(node -> Stream.of(node.endpoint.address().port(), node.peer.address().port()))
+        .distinct()
+        .toList();
   }
 
   private static EventQueue watch(Side side, Node node) {

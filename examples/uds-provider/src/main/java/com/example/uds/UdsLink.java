@@ -145,6 +145,12 @@ final class UdsLink implements Link {
     return false; // Whatever there is to read makes the socket ready.
   }
 
+  /** What is written to such a socket is in the other end's buffer at once. */
+  @Override
+  public boolean hasDelivered() {
+    return true;
+  }
+
   @Override
   public void close() throws IOException {
     stopListening();

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
+import java.net.SocketException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -20,7 +21,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.EnumSet;
 import java.util.Queue;
-import jdk.net.ExtendedSocketOptions;
 import org.jfabric.engine.flow.Grant;
 import org.jfabric.spi.Link;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +64,13 @@ final class ControlChannel {
     /** Acceptor: the frame of a trial has come. */
     HEARD(12),
     /** Either, once its link is attached: why the link ends, as text. */
-    ENDED(13);
+    ENDED(13),
+    /** Either, once attached: a question. */
+    TAKE_IN(14),
+    /** Either, once attached: a question, with padding. */
+    SPEAK_UP(15),
+    /** Either: the answer to a question, as two 64-bit numbers. */
+    REPORT(16);
 
     private final int code;
 
@@ -89,6 +95,14 @@ final class ControlChannel {
   private static final int HEADER_BYTES = 3;
   private static final int STRANGER_BODY_BYTES = 1024;
 
+  /** An honest peer has two questions open at a time. */
+  private static final int MOST_UNSENT = 256;
+
+  private static final int SMALL_SEND_BUFFER_BYTES = 2048;
+
+  /** More than that buffer, which Linux doubles and rounds up. */
+  private static final int PADDING_BYTES = 5 * 1024;
+
   private final SocketChannel socket;
   private final SelectionKey key;
   private final Listener listener;
@@ -99,6 +113,8 @@ final class ControlChannel {
   private int maxBodyBytes = STRANGER_BODY_BYTES;
   private boolean readsToTheEnd;
   private @Nullable IOException writeFailure;
+  private @Nullable Throwable failure;
+  private volatile boolean unacknowledged;
 
   /** Takes over a socket that is connected or connecting, and closes it if that fails. */
   ControlChannel(ControlLoop loop, SocketChannel socket, Listener listener) throws IOException {
@@ -143,14 +159,45 @@ final class ControlChannel {
 
   /** Has the kernel report a host that stops answering within the time. */
   void keepAlive(Duration within) throws IOException {
-    int seconds = (int) Math.min(Math.max(1, within.toSeconds() / 5), Short.MAX_VALUE);
-    socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
-    socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, seconds);
-    socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, seconds);
-    socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, seconds == 1 ? 2 : 3);
+    KeepAlive.within(within).applyTo(socket);
+  }
+
+  /**
+   * Sends a message whose arrival shows even if the other process is paused. It overfills the send
+   * buffer, which has room again only when the other host has acknowledged it.
+   */
+  void sendAcknowledged(Type type) throws IOException {
+    unacknowledged = true;
+    socket.setOption(StandardSocketOptions.SO_SNDBUF, SMALL_SEND_BUFFER_BYTES);
+    send(type, new byte[PADDING_BYTES]);
+  }
+
+  /** Any thread may call it. */
+  boolean isUnacknowledged() {
+    return unacknowledged;
+  }
+
+  /** Returns whether it broke with no word from the other host, as when keepalive gives up. */
+  boolean hasTimedOut() {
+    return hasBrokenOnTheWay() && !wasReset();
+  }
+
+  /** Returns whether it has timed out or was reset. A firewall resets, but so does a death. */
+  boolean hasBrokenOnTheWay() {
+    return failure instanceof IOException
+        && !(failure instanceof EOFException || failure instanceof ProtocolException);
+  }
+
+  /** The JDK has this text, in every locale, for a read. What a write met cannot be told. */
+  private boolean wasReset() {
+    return writeFailure != null
+        || (failure instanceof SocketException && "Connection reset".equals(failure.getMessage()));
   }
 
   void send(Type type, byte[]... parts) throws IOException {
+    if (outgoing.size() >= MOST_UNSENT) {
+      throw new ProtocolException("it does not read its control connection");
+    }
     byte[] bytes = Bytes.concat(parts);
     outgoing.add(
         ByteBuffer.allocate(HEADER_BYTES + bytes.length)
@@ -194,9 +241,13 @@ final class ControlChannel {
           throw new ConnectException("Connection refused");
         }
       }
+      if (key.isWritable() && outgoing.isEmpty()) {
+        unacknowledged = false;
+      }
       write();
       read();
     } catch (IOException | RuntimeException | Error e) {
+      failure = e;
       close();
       listener.onBroken(e);
     }
@@ -218,7 +269,8 @@ final class ControlChannel {
       outgoing.clear();
       writeFailure = e;
     }
-    key.interestOps(SelectionKey.OP_READ | (outgoing.isEmpty() ? 0 : SelectionKey.OP_WRITE));
+    boolean awaitsRoom = unacknowledged || !outgoing.isEmpty();
+    key.interestOps(SelectionKey.OP_READ | (awaitsRoom ? SelectionKey.OP_WRITE : 0));
     if (outgoing.isEmpty() && onSent != null) {
       Runnable action = onSent;
       onSent = null;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
+import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -20,9 +21,9 @@ import org.jfabric.api.EndpointOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One control connection. After the handshake it stays open and idle, so that the kernel judges
- * liveness and a paused peer is not taken for dead. Once a side has attached its link, it may send
- * and receive ENDED at any time.
+ * One control connection. After the handshake it stays open and mostly idle, so that the kernel
+ * judges whether the host of a paused peer is there. Once a side has attached its link, it may send
+ * and receive ENDED, questions and reports at any time.
  *
  * <pre>
  * dialer    HELLO             PROOF           REQUEST          [JOIN] NAME       [frame]         READY
@@ -61,8 +62,11 @@ abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
   private @Nullable ControlChannel channel;
   private @Nullable Identity remote;
   private Switchboard.@Nullable Attachment attachment;
+  private Switchboard.@Nullable LineListener listener;
+  private @Nullable Carrier linkedBy;
   private @Nullable String causeFromPeer;
   private boolean attached;
+  private boolean started;
   private boolean explained;
   private boolean ended;
 
@@ -83,14 +87,67 @@ abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
 
   @Override
   public final void onMessage(ControlChannel.Type type, ByteBuffer body) throws IOException {
-    if (type == ControlChannel.Type.ENDED && attached) {
-      if (causeFromPeer == null) {
-        causeFromPeer = Ascii.truncate(ControlChannel.text(body), MAX_CAUSE_CHARS, "...");
-      }
-      hangUp(); // It is queued, so an explanation that is queued already still leaves first.
-    } else {
+    if (!attached) {
       onStep(type, body);
+      return;
     }
+    switch (type) {
+      case ENDED -> {
+        if (causeFromPeer == null) {
+          causeFromPeer = Ascii.truncate(ControlChannel.text(body), MAX_CAUSE_CHARS, "...");
+        }
+        hangUp(); // It is queued, so an explanation that is queued already still leaves first.
+      }
+      case TAKE_IN -> answer(Switchboard.Question.TAKE_IN);
+      case SPEAK_UP -> answer(Switchboard.Question.SPEAK_UP);
+      case REPORT ->
+          requireNonNull(listener).onReport(new Switchboard.Report(body.getLong(), body.getLong()));
+      default -> onStep(type, body);
+    }
+  }
+
+  private void answer(Switchboard.Question question) throws IOException {
+    Switchboard.Report report = requireNonNull(listener).onQuestion(question);
+    channel()
+        .send(
+            ControlChannel.Type.REPORT,
+            Longs.toByteArray(report.taken()),
+            Longs.toByteArray(report.intake()));
+  }
+
+  @Override
+  public final boolean crossesNetwork() {
+    return requireNonNull(linkedBy).reachesOtherHosts();
+  }
+
+  @Override
+  public final void listen(Switchboard.LineListener attaching) {
+    listener = attaching;
+  }
+
+  @Override
+  public final void ask(Switchboard.Question question) {
+    side.loop().execute(() -> send(question));
+  }
+
+  private void send(Switchboard.Question question) {
+    if (ended) {
+      return;
+    }
+    try {
+      if (question == Switchboard.Question.SPEAK_UP) {
+        channel().sendAcknowledged(ControlChannel.Type.SPEAK_UP);
+      } else {
+        channel().send(ControlChannel.Type.TAKE_IN);
+      }
+    } catch (IOException e) {
+      end(Closing.describe(e));
+    }
+  }
+
+  @Override
+  public final boolean isUnacknowledged() {
+    return channel().isUnacknowledged();
   }
 
   @Override
@@ -107,7 +164,15 @@ abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
 
   @Override
   public final void hangUp() {
-    side.loop().execute(() -> channel().whenSent(() -> end("it was closed")));
+    side.loop()
+        .execute(
+            () -> {
+              if (isUnacknowledged()) { // Then there may never be room for the explanation.
+                end("it was closed");
+              } else {
+                channel().whenSent(() -> end("it was closed"));
+              }
+            });
   }
 
   final Side side() {
@@ -169,6 +234,7 @@ abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
   /** Opens this end of the link, and returns its name. */
   final byte[] openLink(Carrier carrier, boolean dialer, @Nullable SocketChannel socket)
       throws IOException {
+    linkedBy = carrier;
     attachment = side.switchboard().open(remote(), carrier, dialer, socket);
     return attachment.name();
   }
@@ -194,6 +260,7 @@ abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
 
   final void startLink() {
     expected = null;
+    started = true;
     requireNonNull(attachment).start();
   }
 
@@ -228,9 +295,21 @@ abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
       channel.close();
     }
     onEnd();
-    if (attachment != null) {
+    if (isCutOff()) {
+      requireNonNull(listener).onCutOff(cause);
+    } else if (attachment != null) {
       attachment.lost(requireNonNullElse(causeFromPeer, cause), causeFromPeer != null);
     }
+  }
+
+  /** A reset may be the peer's death, of which a link without a socket has no other word. */
+  private boolean isCutOff() {
+    return started
+        && causeFromPeer == null
+        && crossesNetwork()
+        && (requireNonNull(linkedBy).usesSocket()
+            ? channel().hasBrokenOnTheWay()
+            : channel().hasTimedOut());
   }
 
   static byte[] take(ByteBuffer body, int count) {

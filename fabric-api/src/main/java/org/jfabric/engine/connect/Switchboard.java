@@ -18,6 +18,44 @@ public interface Switchboard {
 
     /** Ends the connection, once an explanation has been written. */
     void hangUp();
+
+    /** Returns whether the link's provider reaches other hosts, so that a network can fail it. */
+    boolean crossesNetwork();
+
+    /** Names who hears from the peer. Called while the link is being attached. */
+    void listen(LineListener listener);
+
+    /** Asks the peer for a report. */
+    void ask(Question question);
+
+    /** Returns whether the peer's host has yet to acknowledge a {@link Question#SPEAK_UP}. */
+    boolean isUnacknowledged();
+  }
+
+  /** What one side wants of the other, before its report. */
+  enum Question {
+    /** This side is ending: take in what it has sent, even if nobody polls. */
+    TAKE_IN,
+    /** Nothing has come over the link for long: send something. */
+    SPEAK_UP
+  }
+
+  /**
+   * The answer to a question.
+   *
+   * @param taken the bytes of frames that it has taken in
+   * @param intake a number that changes whenever something comes
+   */
+  record Report(long taken, long intake) {}
+
+  /** Hears from the peer of an attached link. Called on the control thread. */
+  interface LineListener {
+    Report onQuestion(Question question);
+
+    void onReport(Report report);
+
+    /** In place of {@link Attachment#lost}: the network has ended the connection, not the peer. */
+    void onCutOff(String cause);
   }
 
   /** One end of a link that is being set up. */

@@ -19,6 +19,7 @@ import org.jfabric.engine.peer.Announcer;
 import org.jfabric.engine.peer.Dialer;
 import org.jfabric.engine.peer.LinkSetups;
 import org.jfabric.engine.peer.Linker;
+import org.jfabric.engine.peer.Liveness;
 import org.jfabric.engine.peer.PeerTable;
 import org.jfabric.engine.peer.Reclaimer;
 import org.jfabric.engine.peer.Teardown;
@@ -84,7 +85,9 @@ record EndpointParts(
             announcer,
             timers,
             options.get(EndpointOptions.LINGER));
-    Linker linker = new Linker(reactor, peers, sessions, budget, teardown, announcer);
+    Liveness liveness =
+        new Liveness(reactor, timers, teardown, options.get(EndpointOptions.SILENCE_TIMEOUT));
+    Linker linker = new Linker(reactor, peers, sessions, budget, teardown, liveness, announcer);
     LinkSetups setups = new LinkSetups(reactor, timers, transports, linker, teardown);
     Bootstrap bootstrap = bootstrapFor.apply(setups);
     Dialer dialer =

@@ -4,6 +4,7 @@ import org.jfabric.api.CompletionQueue;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -13,6 +14,7 @@ import org.jfabric.api.Counter;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.Envelope;
 import org.jfabric.api.EventQueue;
+import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Statistics;
@@ -25,6 +27,7 @@ import org.jfabric.engine.connect.Switchboard;
 import org.jfabric.engine.link.Transports;
 import org.jfabric.engine.memory.Region;
 import org.jfabric.engine.op.Outcomes;
+import org.jfabric.engine.peer.Delivery;
 import org.jfabric.engine.peer.RemotePeer;
 import org.jfabric.engine.progress.DomainLock;
 import org.jfabric.engine.progress.Waits;
@@ -35,6 +38,8 @@ import org.jfabric.engine.wire.Frame;
 
 /** An endpoint's opening and closing. Its methods take the lock unless they say otherwise. */
 public final class EngineEndpoint extends EndpointForms {
+  private static final int MOST_LOSSES_NAMED = 8;
+
   private final DomainParts domain;
   private final DomainLock lock;
   private final EndpointParts parts;
@@ -217,14 +222,39 @@ public final class EngineEndpoint extends EndpointForms {
         });
   }
 
-  /** Starts the goodbyes, so that several endpoints can linger at the same time. */
-  public void beginClose() {
-    lock.run(() -> parts.teardown().leaveAll("The endpoint was closed."));
+  /** Starts to see through what has been sent so far. Called under the lock. */
+  public List<Delivery> deliverAll() {
+    return parts.teardown().deliverAll();
   }
 
   @Override
   public void close() {
-    beginClose();
+    closeAll(List.of(this));
+  }
+
+  /** Closes endpoints, which linger at the same time, and then throws if anything may be lost. */
+  public static void closeAll(List<EngineEndpoint> endpoints) {
+    endpoints.forEach(EngineEndpoint::beginClose);
+    endpoints.forEach(EngineEndpoint::finishClose);
+    List<String> losses = new ArrayList<>();
+    for (EngineEndpoint endpoint : endpoints) {
+      losses.addAll(endpoint.lock.get(endpoint.parts.teardown()::takeLosses));
+    }
+    if (!losses.isEmpty()) {
+      int named = Math.min(losses.size(), MOST_LOSSES_NAMED);
+      throw new FabricException(
+          String.join(" ", losses.subList(0, named))
+              + (named == losses.size()
+                  ? ""
+                  : " So may those to " + (losses.size() - named) + " more peers."));
+    }
+  }
+
+  private void beginClose() {
+    lock.run(() -> parts.teardown().leaveAll("The endpoint was closed."));
+  }
+
+  private void finishClose() {
     lock.run(this::awaitLastPeer);
     synchronized (closer) {
       if (!closed) {
@@ -237,7 +267,7 @@ public final class EngineEndpoint extends EndpointForms {
     }
   }
 
-  /** Each leaving peer has a timer that ends it, so this wait is bounded by the linger. */
+  /** Each leaving peer has a timer that ends it, at the latest a linger after its last headway. */
   private void awaitLastPeer() {
     while (!parts.peers().isReady(0)) {
       domain.waits().awaitUninterruptibly(parts.peers(), Waits.nanos(Duration.ofDays(1)));

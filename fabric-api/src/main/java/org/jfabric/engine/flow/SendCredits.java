@@ -31,6 +31,11 @@ public final class SendCredits {
     return messages >= count;
   }
 
+  /** Returns whether the peer has given back the credit of every message, and so has had them. */
+  public boolean hasAllMessages() {
+    return messages == grant.messages();
+  }
+
   public void spendMessages(int count) {
     messages -= count;
   }

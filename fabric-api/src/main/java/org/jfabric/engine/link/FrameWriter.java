@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import org.jfabric.engine.flow.ReceiveCredits;
 import org.jfabric.engine.flow.SendCredits;
 import org.jfabric.engine.memory.Bytes;
+import org.jfabric.engine.op.Op;
 import org.jfabric.engine.op.Tally;
 import org.jfabric.engine.wire.Frame;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ public final class FrameWriter {
   private boolean woken;
   private int holds;
   private long bytesWritten;
+  private long payloadBytes;
+  private long promised;
+  private long promisedOnceSent;
 
   public FrameWriter(
       GuardedLink link, ReceiveCredits inbound, SendCredits outbound, Bundle bundle, Tally tally) {
@@ -64,6 +68,7 @@ public final class FrameWriter {
       return false;
     }
     bundle.moveTo(frame, outbound, tally);
+    promise();
     return commit();
   }
 
@@ -118,5 +123,34 @@ public final class FrameWriter {
   /** Counts bytes that leave outside any frame. */
   public void countPayload(int length) {
     bytesWritten += length;
+    payloadBytes += length;
+  }
+
+  /** Returns the length of all frames so far, as the other end counts them too. */
+  public long frameBytes() {
+    return bytesWritten - payloadBytes;
+  }
+
+  /** Notes that the last frame ends a message that its sender takes as sent. */
+  public void promise() {
+    promised = frameBytes();
+  }
+
+  /** As {@link #promise()}, for a send that completes only when the link lets go of its memory. */
+  public void promise(Op send) {
+    if (send.isLent()) {
+      promisedOnceSent = frameBytes();
+    } else {
+      promise();
+    }
+  }
+
+  public void onBulkSent() {
+    promised = Math.max(promised, promisedOnceSent);
+  }
+
+  /** Returns how many {@link #frameBytes} the peer must take, or a completed send is lost. */
+  public long promisedBytes() {
+    return bundle.size() == 0 ? promised : frameBytes() + Frame.HEADER_BYTES + bundle.size();
   }
 }

@@ -41,7 +41,8 @@ public final class GuardedLink extends Source implements LinkContext {
   private @Nullable Throwable failure;
   private boolean takesInput = true;
   private boolean closed;
-  private long arrivals;
+  private long moves;
+  private long frameBytes;
   private boolean onTrial;
   private boolean passedTrial;
 
@@ -120,7 +121,12 @@ public final class GuardedLink extends Source implements LinkContext {
 
   /** Returns a number that grows with all that arrives, to tell when the link has been drained. */
   public long arrivals() {
-    return arrivals;
+    return moves + frameBytes;
+  }
+
+  /** Returns the length of all frames that its session has been given. */
+  public long frameBytes() {
+    return frameBytes;
   }
 
   public void beginTrial() {
@@ -206,6 +212,26 @@ public final class GuardedLink extends Source implements LinkContext {
     }
   }
 
+  /** Returns the provider's count of what has arrived, or 0. */
+  public long intake() {
+    try {
+      return failure == null ? link().intake() : 0;
+    } catch (RuntimeException | Error e) {
+      breakOutput(e);
+      return 0;
+    }
+  }
+
+  /** Returns whether the provider knows all to be at the other end. Nothing may be sent after. */
+  public boolean hasDelivered() {
+    try {
+      return failure == null && link().hasDelivered();
+    } catch (IOException | RuntimeException | Error e) {
+      breakOutput(e);
+      return false;
+    }
+  }
+
   /** Ends the link after what has already arrived has been taken in. */
   public void breakOutput(Throwable cause) {
     if (failure == null) {
@@ -229,7 +255,7 @@ public final class GuardedLink extends Source implements LinkContext {
   }
 
   /** A bulk payload may come that has no place, so the link waits while scratch is allocated. */
-  private boolean hasScratch() {
+  public boolean hasScratch() {
     return bulk == null || transport.scratch().isReady();
   }
 
@@ -240,7 +266,7 @@ public final class GuardedLink extends Source implements LinkContext {
       if (!takesInput || !link().poll()) {
         return false;
       }
-      arrivals++;
+      moves++;
     } catch (IOException | RuntimeException | Error e) {
       breakInput(e);
     }
@@ -348,9 +374,9 @@ public final class GuardedLink extends Source implements LinkContext {
   @Override
   public void onFrame(ByteBuffer buffer, int offset, int length) {
     if (takesInput) {
-      arrivals++;
       try {
         if (frames != null) {
+          frameBytes += length;
           frames.onFrame(buffer, offset, length);
         } else {
           checkState(onTrial, "A frame came before the link had connected.");
@@ -376,7 +402,7 @@ public final class GuardedLink extends Source implements LinkContext {
   @Override
   public void onBulkReceived() {
     if (takesInput) {
-      arrivals++;
+      moves++;
       try {
         requireNonNull(listener).onBulkReceived();
       } catch (RuntimeException | Error e) {
@@ -388,7 +414,7 @@ public final class GuardedLink extends Source implements LinkContext {
   @Override
   public void onTransferDone() {
     if (!closed) {
-      arrivals++;
+      moves++;
       try {
         requireNonNull(listener).onTransferDone();
       } catch (RuntimeException | Error e) {

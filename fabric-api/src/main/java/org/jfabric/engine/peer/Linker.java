@@ -1,6 +1,5 @@
 package org.jfabric.engine.peer;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -25,6 +24,7 @@ public final class Linker {
   private final SessionFactory sessions;
   private final UnexpectedBudget budget;
   private final Teardown teardown;
+  private final Liveness liveness;
   private final Announcer announcer;
 
   public Linker(
@@ -33,12 +33,14 @@ public final class Linker {
       SessionFactory sessions,
       UnexpectedBudget budget,
       Teardown teardown,
+      Liveness liveness,
       Announcer announcer) {
     this.reactor = reactor;
     this.table = table;
     this.sessions = sessions;
     this.budget = budget;
     this.teardown = teardown;
+    this.liveness = liveness;
     this.announcer = announcer;
   }
 
@@ -84,7 +86,8 @@ public final class Linker {
       peer = table.add(remote, place);
     }
     table.identify(peer, remote);
-    link(peer, link, given, granted, new ControlLine(line));
+    ControlLine control = new ControlLine(line);
+    liveness.watch(peer, link(peer, link, given, granted, control), control, line);
     return peer;
   }
 
@@ -95,7 +98,9 @@ public final class Linker {
       grant = reserve();
       link = new GuardedLink(reactor, transport, true, null);
       link.use(transport.provided().openLink(link));
-      link(peer, link, grant, grant, new ControlLine(null)).scheduler().start();
+      Session session = link(peer, link, grant, grant, new ControlLine(null));
+      session.receipts().confirm(Long.MAX_VALUE); // Its receives end with its sends.
+      session.scheduler().start();
     } catch (IOException | OutOfMemoryError e) {
       if (link != null) {
         link.close();
@@ -108,7 +113,6 @@ public final class Linker {
     }
   }
 
-  @CanIgnoreReturnValue
   private Session link(
       RemotePeer peer, GuardedLink link, Grant given, Grant granted, ControlLine line) {
     Session session =

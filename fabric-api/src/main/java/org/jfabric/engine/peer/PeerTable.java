@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An endpoint's peers, and the limit on them. A wait on it ends when none is left. */
 public final class PeerTable extends Waitable {
+  /** Why a closing endpoint refuses a link. */
+  static final String CLOSING = "the endpoint is closing";
+
   private final Waits waits;
   private final OpPool pool;
   private final MessageStore messages;
@@ -110,7 +113,7 @@ public final class PeerTable extends Waitable {
   /** Returns why there can be no further peer, if so. A removed peer makes room at once. */
   Optional<String> refusal() {
     if (closing) {
-      return Optional.of("the endpoint is closing");
+      return Optional.of(CLOSING);
     }
     return present.size() + goneButHeld.size() - Math.min(leaving, limit) < limit
         ? Optional.empty()

@@ -2,13 +2,17 @@ package org.jfabric.engine.peer;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.Status;
+import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.link.GuardedLink;
 import org.jfabric.engine.log.Log;
 import org.jfabric.engine.message.MessageStore;
@@ -34,6 +38,7 @@ public final class Teardown {
   private final Announcer announcer;
   private final Timers timers;
   private final Duration linger;
+  private final List<String> losses = new ArrayList<>();
 
   public Teardown(
       PeerTable table,
@@ -113,30 +118,102 @@ public final class Teardown {
       end(peer, Status.CANCELLED, message);
       return;
     }
-    peer.setDeadline(timers.later(linger, () -> onLingerOver(peer)));
+    linger(peer, Delivery.ofAll(peer, linger), linger.isZero() ? linger : Delivery.STEP);
   }
 
-  private void onLingerOver(RemotePeer peer) {
+  /** The peer mostly answers the goodbye, by closing its link, before the first step. */
+  private void linger(RemotePeer peer, Delivery delivery, Duration delay) {
+    peer.setDeadline(timers.later(delay, () -> onLingerStep(peer, delivery)));
+  }
+
+  private void onLingerStep(RemotePeer peer, Delivery delivery) {
+    delivery.step();
     Session session = peer.session();
-    if (session != null) {
-      session.link().pollNow(); // With manual progress, the goodbye may not have been tried yet.
+    if (peer.isFinished() || (session != null && session.link().isClosed())) {
+      return;
     }
-    if (peer.session() != null && !linger.isZero()) {
-      Log.write(
-          Level.WARNING,
-          peer
-              + " did not answer the goodbye within the option "
+    if (session != null
+        && delivery.hasWaitedForPeer()
+        && !peer.ops().hasInjects()
+        && mayLose(peer)) {
+      session.confirmByProvider();
+    }
+    if (mayLose(peer) ? delivery.isOverdue() : delivery.hasLingered()) {
+      abandon(
+          peer,
+          (session == null ? "no link to it came about" : "it took nothing more")
+              + " within the option "
               + EndpointOptions.LINGER
-              + ", so the last messages to it may be lost.");
+              + ". Check that it runs and receives, or raise that option");
+    } else {
+      linger(peer, delivery, Delivery.STEP);
     }
-    drop(peer, Status.CANCELLED, peer.endMessage());
+  }
+
+  /** Returns whether a peer that this side is leaving still wants something that it may lack. */
+  private static boolean mayLose(RemotePeer peer) {
+    Session session = peer.session();
+    ControlLine line = peer.line();
+    return peer.state() == RemotePeer.State.LEAVING
+        && (session == null || !session.hasHeardGoodbye())
+        && (line == null || !line.isPeerEnding())
+        && Delivery.isInDoubt(peer);
+  }
+
+  /** Ends a peer that this side is leaving, although it has not answered the goodbye. */
+  private void abandon(RemotePeer peer, String why) {
+    noteLoss(peer, why);
+    drop(peer, peer.endStatus(), peer.endMessage());
+  }
+
+  private void noteLoss(RemotePeer peer, String why) {
+    if (mayLose(peer)) {
+      String loss =
+          "The last messages to "
+              + peer
+              + " may be lost: "
+              + CharMatcher.is('.').trimTrailingFrom(why)
+              + ".";
+      if (table.isClosing()) {
+        losses.add(loss);
+      } else {
+        Log.write(Level.WARNING, loss); // A removal does not wait, so there is nobody to throw to.
+      }
+    }
+  }
+
+  /** Returns, once, a sentence for each peer to which the close could not deliver everything. */
+  public List<String> takeLosses() {
+    List<String> taken = List.copyOf(losses);
+    losses.clear();
+    return taken;
+  }
+
+  /** Starts to see through what has been sent so far, and leaves the peers as they are. */
+  public List<Delivery> deliverAll() {
+    return table.present().stream()
+        .filter(Delivery::isInDoubt)
+        .map(peer -> Delivery.ofPostedSoFar(peer, linger))
+        .toList();
+  }
+
+  /** Hears that a peer's link has been silent for too long. */
+  void onSilent(RemotePeer peer, String why) {
+    noteLoss(peer, why);
+    drop(peer, Status.PEER_FAILED, "The link to " + peer + " failed: " + why + ".");
   }
 
   /** Hears that a peer's link has failed and has been drained. */
   void onBroken(RemotePeer peer, Throwable cause) {
     Session session = peer.session();
     ControlLine line = peer.line();
-    if (session == null || line == null || peer.hasEnded()) {
+    if (session != null && line != null && line.isOpen() && mayLose(peer)) {
+      // A peer that has heard the goodbye, or has died, hangs up as well.
+      session.close();
+      String why = "its link failed (" + Closing.describe(cause) + "). Check the network to it";
+      peer.setDeadline(
+          timers.later(Collections.max(List.of(linger, WAIT_FOR_CAUSE)), () -> abandon(peer, why)));
+    } else if (session == null || line == null || peer.hasEnded()) {
       end(peer, peer.endStatus(), peer.endMessage());
     } else if (session.hasHeardGoodbye()) {
       end(peer, Status.PEER_CLOSED, peer + " has closed its endpoint, or removed this one.");
@@ -164,6 +241,9 @@ public final class Teardown {
       return;
     }
     requireNonNull(peer.line()).onLost(toldByPeer ? cause : null);
+    if (toldByPeer) {
+      noteLoss(peer, "it dropped the link, and says: " + cause);
+    }
     if (session.link().isClosed()) {
       endWithFailure(peer);
     } else {
@@ -215,6 +295,9 @@ public final class Teardown {
   void end(RemotePeer peer, Status status, String message) {
     if (peer.isFinished()) {
       return;
+    }
+    if (status == Status.REJECTED && !message.contains(PeerTable.CLOSING)) {
+      noteLoss(peer, message); // It lives, since it has answered.
     }
     peer.setEnd(status, message);
     Session session = peer.session();

@@ -265,12 +265,15 @@ public final class EngineQueue extends Waitable implements CompletionQueue {
   public void close() {
     Heap.require(Heap.CALL_PATIENCE_NANOS);
     lock.run(() -> closing = true);
-    closeEndpoints.accept(this);
-    lock.run(
-        () -> {
-          closed = true;
-          waits.wake(this);
-          onClosed.accept(this);
-        });
+    try {
+      closeEndpoints.accept(this);
+    } finally {
+      lock.run(
+          () -> {
+            closed = true;
+            waits.wake(this);
+            onClosed.accept(this);
+          });
+    }
   }
 }

@@ -29,6 +29,7 @@ final class FrameDispatcher implements FrameListener {
   private final PeerOps ops;
   private final GuardedLink link;
   private final Protocols protocols;
+  private final Receipts receipts;
   private final OpPool pool;
 
   // The protocols of short frames, kept here since each further load adds to their latency.
@@ -40,10 +41,12 @@ final class FrameDispatcher implements FrameListener {
   private final ReceiveCredits credits;
   private boolean heardGoodbye;
 
-  FrameDispatcher(SessionPeer peer, GuardedLink link, Protocols protocols, OpPool pool) {
+  FrameDispatcher(
+      SessionPeer peer, GuardedLink link, Protocols protocols, Receipts receipts, OpPool pool) {
     this.peer = peer;
     this.link = link;
     this.protocols = protocols;
+    this.receipts = receipts;
     this.pool = pool;
     ops = peer.ops();
     writer = protocols.writer();
@@ -139,7 +142,14 @@ final class FrameDispatcher implements FrameListener {
         }
       }
       case Frame.RETRACT -> protocols.rendezvousReceiver().onRetract(handle);
-      case Frame.FLUSH -> target.onFlush(handle);
+      case Frame.FLUSH -> {
+        // For messages that have been received, the credit on the answer says as much.
+        if (peer.tally().unexpected() > 0) {
+          protocols.notices().add(Frame.RECEIPT, receipts.taken());
+        }
+        target.onFlush(handle);
+      }
+      case Frame.RECEIPT -> receipts.confirm(handle);
       case Frame.STOP_READ -> protocols.readReplies().stop(handle);
       case Frame.STOP_WRITE -> target.onStopWrite(handle);
       case Frame.REVOKE -> protocols.leasesHeld().onRevoke(handle, Frame.has(flags, Frame.LAST));

@@ -20,6 +20,7 @@ import org.jfabric.engine.rma.RmaInitiator;
 import org.jfabric.engine.wire.BundleFrame;
 import org.jfabric.engine.wire.CreditFrame;
 import org.jfabric.engine.wire.Frame;
+import org.jfabric.engine.wire.HandleFrame;
 
 /** Decides what leaves next over one link, and when the link is flushed. */
 public final class SendScheduler {
@@ -117,10 +118,13 @@ public final class SendScheduler {
         link.schedule();
         return bundle.tryAdd(from, offset, length, flags, tag, data);
       }
-      return credits.hasMessage()
-          && eager.fitsOneFrame(length, flags)
-          && eager.sendInFrame(from, offset, (int) length, flags, tag, data)
-          && flushOrGather();
+      if (!credits.hasMessage()
+          || !eager.fitsOneFrame(length, flags)
+          || !eager.sendInFrame(from, offset, (int) length, flags, tag, data)) {
+        return false;
+      }
+      writer.promise();
+      return flushOrGather();
     } catch (RuntimeException | Error e) {
       link.breakOutput(e); // A message that is begun cannot be taken back.
       return false;
@@ -185,6 +189,27 @@ public final class SendScheduler {
     if (writer.isBlocked() || writer.isWoken()) {
       link.schedule();
     }
+  }
+
+  /**
+   * Sends a receipt if there is room, and starts nothing else, since nobody may be polling. Returns
+   * whether it has left.
+   */
+  boolean sendReceipt(long taken) {
+    if (!started || saidGoodbye || link.isBroken()) {
+      return false;
+    }
+    bundle.close();
+    ByteBuffer frame =
+        writer.sendBundle() ? writer.begin(Frame.RECEIPT, 0, HandleFrame.BYTES) : null;
+    if (frame != null) {
+      HandleFrame.write(frame, taken);
+      if (writer.commit() && link.flush()) {
+        return true;
+      }
+    }
+    link.schedule();
+    return false;
   }
 
   @CanIgnoreReturnValue
@@ -308,6 +333,7 @@ public final class SendScheduler {
     boolean sent = inFrame ? eager.sendInFrame(send) : eager.sendInBulk(send);
     if (sent) {
       ops.dequeue(send);
+      writer.promise(send);
       completer.finish(send);
     }
     return sent;

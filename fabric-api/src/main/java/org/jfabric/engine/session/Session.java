@@ -1,5 +1,6 @@
 package org.jfabric.engine.session;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jfabric.api.OperationKind;
@@ -18,6 +19,7 @@ import org.jfabric.engine.rma.LeaseGrantor;
 public final class Session implements LinkListener {
   private final GuardedLink link;
   private final Protocols protocols;
+  private final Receipts receipts;
   private final SendScheduler scheduler;
   private final FrameDispatcher dispatcher;
   private final Consumer<Throwable> onBroken;
@@ -25,11 +27,13 @@ public final class Session implements LinkListener {
   Session(
       GuardedLink link,
       Protocols protocols,
+      Receipts receipts,
       SendScheduler scheduler,
       FrameDispatcher dispatcher,
       Consumer<Throwable> onBroken) {
     this.link = link;
     this.protocols = protocols;
+    this.receipts = receipts;
     this.scheduler = scheduler;
     this.dispatcher = dispatcher;
     this.onBroken = onBroken;
@@ -41,6 +45,29 @@ public final class Session implements LinkListener {
 
   public SendScheduler scheduler() {
     return scheduler;
+  }
+
+  public Receipts receipts() {
+    return receipts;
+  }
+
+  /** Gives the peer a sign of life, and returns whether that has left. */
+  @CanIgnoreReturnValue
+  public boolean sendHeartbeat() {
+    return scheduler.sendReceipt(receipts.taken());
+  }
+
+  /**
+   * Asks the provider, in place of a peer that does not answer, whether all that was promised is at
+   * the other end. Once there is nothing left to write, this ends the sending for good.
+   */
+  public void confirmByProvider() {
+    if (receipts.promised() <= receipts.written() && link.flush()) {
+      scheduler.mute();
+      if (link.hasDelivered()) {
+        receipts.confirm(receipts.written());
+      }
+    }
   }
 
   public RendezvousReceiver receiver() {
@@ -114,6 +141,7 @@ public final class Session implements LinkListener {
 
   @Override
   public void onBulkSent() {
+    protocols.writer().onBulkSent();
     protocols.outgoing().onSent();
   }
 

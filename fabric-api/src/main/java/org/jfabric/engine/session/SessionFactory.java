@@ -82,11 +82,13 @@ public final class SessionFactory {
             peer.tally(),
             options.get(EndpointOptions.GATHER),
             options.get(EndpointOptions.AUTOMATIC_PROGRESS));
+    Receipts receipts = new Receipts(link, protocols);
     return new Session(
         link,
         protocols,
+        receipts,
         new SendScheduler(peer, link, protocols, gathering, reactor, completer),
-        new FrameDispatcher(peer, link, protocols, pool),
+        new FrameDispatcher(peer, link, protocols, receipts, pool),
         onBroken);
   }
 

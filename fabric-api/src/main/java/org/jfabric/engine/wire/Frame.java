@@ -47,6 +47,7 @@ public final class Frame {
   public static final int REWIND = 19;
   public static final int STOP_READ = 20;
   public static final int STOP_WRITE = 21;
+  public static final int RECEIPT = 22;
 
   public static final int TAGGED = 1;
 

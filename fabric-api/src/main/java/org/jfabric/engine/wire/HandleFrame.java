@@ -21,6 +21,7 @@ import org.jfabric.engine.memory.Bytes;
  * FLUSH       a flush      answer it
  * REVOKE      a key        give back its lease
  * RETURN      a key        no transfer uses its lease any more
+ * RECEIPT     a count      this many bytes of frames have been taken in
  * </pre>
  */
 public final class HandleFrame {

@@ -76,6 +76,22 @@ public final class FrameFuzzer {
 
         @Override
         public void hangUp() {}
+
+        @Override
+        public boolean crossesNetwork() {
+          return false;
+        }
+
+        @Override
+        public void listen(Switchboard.LineListener listener) {}
+
+        @Override
+        public void ask(Switchboard.Question question) {}
+
+        @Override
+        public boolean isUnacknowledged() {
+          return false;
+        }
       };
   private static final int KEY_AT = 16;
   private static ScriptedLink link;
@@ -189,7 +205,7 @@ public final class FrameFuzzer {
 
   /** Mostly well-formed, since chance alone would not get past the first check. */
   private ByteBuffer frame() {
-    int kind = input.consumeInt(0, Frame.STOP_WRITE + 1);
+    int kind = input.consumeInt(0, Frame.RECEIPT + 1);
     int length =
         input.consumeBoolean()
             ? Frame.MAX_FIELD_BYTES

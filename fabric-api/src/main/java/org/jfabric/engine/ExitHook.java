@@ -1,5 +1,6 @@
 package org.jfabric.engine;
 
+import org.jfabric.spi.Threads;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,8 +34,7 @@ final class ExitHook {
   static synchronized void remember(Sender sender) {
     OPEN.add(sender);
     if (hook == null) {
-      Thread added = new Thread(null, ExitHook::run, "jfabric-exit", 0, false);
-      added.setContextClassLoader(null);
+      Thread added = Threads.daemon("jfabric-exit", ExitHook::run);
       hook = added;
       unlessExiting(() -> Runtime.getRuntime().addShutdownHook(added));
     }
@@ -65,7 +65,7 @@ final class ExitHook {
     AtomicLong steps = new AtomicLong();
     List<Thread> threads =
         open().stream()
-            .map(sender -> new Thread(() -> deliver(sender, steps), "jfabric-exit"))
+            .map(sender -> Threads.daemon("jfabric-exit", () -> deliver(sender, steps)))
             .toList();
     threads.forEach(Thread::start);
     for (Thread thread : threads) {

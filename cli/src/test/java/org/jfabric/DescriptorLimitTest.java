@@ -135,7 +135,7 @@ class DescriptorLimitTest {
       CompletionQueue queue = domain.openCompletionQueue();
       Endpoint dialer = domain.openEndpoint(queue);
       takeAll(hoard);
-      for (FileInputStream file : hoard.subList(hoard.size() - 2, hoard.size())) {
+      for (FileInputStream file : hoard.subList(hoard.size() - 8, hoard.size())) {
         file.close(); // Classes that come from folders need them.
       }
       dialer.flush(dialer.addressVector().insert(to), 0).orThrow();

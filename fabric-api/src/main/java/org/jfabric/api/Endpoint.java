@@ -316,8 +316,10 @@ public interface Endpoint extends AutoCloseable {
    *
    * <p>If a device holds the memory, this waits for it, up to {@link
    * EndpointOptions#ABORT_TIMEOUT}. Only after that is the peer's link dropped. It also waits for a
-   * receive that has to keep its message: if the heap is full, or if the message has had to start
-   * again twice and is arriving.
+   * receive whose message has had to start again twice and is arriving.
+   *
+   * @throws OutOfMemoryError if the heap has no room for that long. Operations that have not
+   *     completed then go on, and keep their memory.
    */
   @CanIgnoreReturnValue
   boolean abort(long context);

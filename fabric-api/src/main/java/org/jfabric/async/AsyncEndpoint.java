@@ -1,5 +1,6 @@
 package org.jfabric.async;
 
+import org.jfabric.api.FabricException;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -344,18 +345,23 @@ public final class AsyncEndpoint implements AutoCloseable {
    * Stops the services as {@link Service#close} does, and closes the endpoint and its domain. Sends
    * that have completed are delivered, and futures that have not fail as cancelled.
    *
-   * @throws org.jfabric.api.FabricException as {@link Endpoint#close} does, once all is freed
+   * @throws FabricException as {@link Endpoint#close} does, once all is freed
    */
   @Override
   public void close() {
     parts.services.close();
-    try (parts.domain) {
-      try {
-        dispatcher.endpoint.close();
-      } finally {
-        dispatcher.close();
-        parts.calls.close();
-      }
+    try {
+      dispatcher.endpoint.close();
+    } catch (FabricException undelivered) {
+      closeTheRest();
+      throw undelivered;
     }
+    closeTheRest();
+  }
+
+  private void closeTheRest() {
+    dispatcher.close();
+    parts.calls.close();
+    parts.domain.close();
   }
 }

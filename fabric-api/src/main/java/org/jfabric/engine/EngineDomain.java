@@ -24,6 +24,7 @@ import org.jfabric.api.FabricException;
 import org.jfabric.api.Info;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Option;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
 import org.jfabric.engine.connect.ControlLoop;
@@ -218,6 +219,7 @@ public final class EngineDomain implements Domain {
   /** Synchronized so that a second caller, too, returns only when all is closed. */
   @Override
   public synchronized void close() {
+    Heap.require(Heap.CALL_PATIENCE_NANOS);
     lock.lock();
     boolean wasClosed = closed;
     closed = true;

@@ -18,6 +18,7 @@ import org.jfabric.api.FabricException;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Statistics;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.connect.Bootstrap;
 import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Closing;
@@ -229,6 +230,7 @@ public final class EngineEndpoint extends EndpointForms {
 
   @Override
   public void close() {
+    Heap.require(Heap.CALL_PATIENCE_NANOS);
     closeAll(List.of(this));
   }
 

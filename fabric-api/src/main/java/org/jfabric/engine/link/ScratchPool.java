@@ -1,14 +1,17 @@
 package org.jfabric.engine.link;
 
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jfabric.engine.log.Log;
 import org.jfabric.engine.memory.Chunk;
 import org.jfabric.engine.offheap.Allocator;
 import org.jfabric.engine.offheap.Block;
 import org.jfabric.engine.offheap.Shortage;
 import org.jfabric.engine.progress.Mailbox;
 import org.jfabric.spi.BulkPath;
-import org.jfabric.spi.Threads;
+import org.jfabric.spi.ServiceThread;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,9 +165,17 @@ public final class ScratchPool {
       return;
     }
     try {
-      Thread thread = Threads.daemon("jfabric-scratch", this::restock);
-      thread.start();
-      allocator = thread;
+      AtomicBoolean isDue = new AtomicBoolean(true); // One attempt, since links wait for it.
+      allocator =
+          ServiceThread.start(
+              "jfabric-scratch",
+              () -> {
+                if (isDue.getAndSet(false)) {
+                  restock();
+                }
+                return false;
+              },
+              cause -> Log.write(Level.ERROR, "Scratch memory could not be allocated.", cause));
     } catch (OutOfMemoryError noThread) {
       noteShortage();
     }

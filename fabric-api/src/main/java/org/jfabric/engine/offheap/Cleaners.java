@@ -9,10 +9,14 @@ import java.nio.channels.FileChannel;
 /**
  * Ordinary direct buffers, freed by {@code Unsafe.invokeCleaner}, for Java 17. An access after that
  * crashes the JVM.
+ *
+ * <p>The JDK's first free and first unmap take heap, and it ends the JVM if a cleaner fails. So each
+ * is done once ahead, and not at some later time when the heap may be full.
  */
 final class Cleaners implements Supply {
   private final Object unsafe;
   private final Method invokeCleaner;
+  private volatile boolean hasUnmapped;
 
   Cleaners() throws ReflectiveOperationException {
     Class<?> type = Class.forName("sun.misc.Unsafe");
@@ -20,6 +24,7 @@ final class Cleaners implements Supply {
     instance.setAccessible(true);
     unsafe = instance.get(null);
     invokeCleaner = type.getMethod("invokeCleaner", ByteBuffer.class);
+    allocate(1).free().run();
   }
 
   @Override
@@ -31,6 +36,11 @@ final class Cleaners implements Supply {
   @Override
   public Memory map(FileChannel file, FileChannel.MapMode mode, long position, int bytes)
       throws IOException {
+    if (!hasUnmapped && bytes > 0) {
+      ByteBuffer trial = file.map(mode, position, 1);
+      memory(trial, trial).free().run();
+      hasUnmapped = true;
+    }
     ByteBuffer whole = file.map(mode, position, bytes);
     return memory(whole, whole);
   }

@@ -10,6 +10,7 @@ import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.Peer;
+import org.jfabric.engine.collect.Heap;
 import org.jfabric.engine.connect.Carrier;
 import org.jfabric.engine.connect.Hosts;
 import org.jfabric.engine.link.Transports;
@@ -74,6 +75,7 @@ public final class Addresses implements AddressVector {
   @Override
   public void remove(Peer peer) {
     RemotePeer named = table.own(peer);
+    Heap.require(Heap.CALL_PATIENCE_NANOS);
     lock.run(() -> teardown.remove(named.canonical()));
   }
 }

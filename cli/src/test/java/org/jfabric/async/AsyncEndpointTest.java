@@ -1,6 +1,5 @@
 package org.jfabric.async;
 
-import org.jfabric.api.RemoteKey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -35,6 +34,7 @@ import org.jfabric.api.Operation;
 import org.jfabric.api.OperationKind;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Pieces;
+import org.jfabric.api.RemoteKey;
 import org.jfabric.api.Status;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

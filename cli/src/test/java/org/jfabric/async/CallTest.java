@@ -182,7 +182,8 @@ class CallTest {
     CompletableFuture<Void> go = new CompletableFuture<>();
     AtomicInteger started = new AtomicInteger();
     server.serveAsync(
-        "", request -> {
+        "",
+        request -> {
           started.incrementAndGet();
           return go.thenApply(unused -> request.bytes().length == 0 ? large : request.bytes());
         });
@@ -202,7 +203,8 @@ class CallTest {
     Valve valve = new Valve(new TcpProvider());
     AtomicInteger handled = new AtomicInteger();
     server.serve(request -> text(handled.incrementAndGet()));
-    try (AsyncEndpoint leaver = AsyncEndpoint.open(Fabric.open(valve), EndpointOptions.defaults())) {
+    try (AsyncEndpoint leaver =
+        AsyncEndpoint.open(Fabric.open(valve), EndpointOptions.defaults())) {
       Peer peer = leaver.peer(server.address());
       leaver.send(peer, text("plain"));
       leaver.flush().await();

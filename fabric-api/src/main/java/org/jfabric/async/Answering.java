@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * method takes it.
  */
 final class Answering {
-  /** The heap for requests that have no reply yet. One client gets an eighth of it, or one request. */
+  /**
+   * The heap for requests that have no reply yet. One client gets an eighth of it, or one request.
+   */
   private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 2;
 
   /** A request this short is always worth its memory. */

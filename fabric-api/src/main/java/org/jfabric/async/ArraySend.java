@@ -1,11 +1,11 @@
 package org.jfabric.async;
 
-import org.jfabric.api.FabricException;
-import java.util.zip.CRC32C;
 import static java.util.Objects.requireNonNull;
 
+import java.util.zip.CRC32C;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Endpoint;
+import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Operation;
 import org.jfabric.api.PostResult;

@@ -1,6 +1,5 @@
 package org.jfabric.async;
 
-import org.jfabric.api.FabricException;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -17,6 +16,7 @@ import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Domain;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.EndpointOptions;
+import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Operation;
 import org.jfabric.api.Peer;
@@ -76,7 +76,8 @@ public final class AsyncEndpoint implements AutoCloseable {
   public static AsyncEndpoint open(Domain domain, EndpointOptions options) {
     try {
       CompletionQueue queue = domain.openCompletionQueue();
-      Dispatcher dispatcher = new Dispatcher(domain.openEndpoint(queue, options), queue, domain.openCompletionQueue());
+      Dispatcher dispatcher =
+          new Dispatcher(domain.openEndpoint(queue, options), queue, domain.openCompletionQueue());
       Posting posting = new Posting(dispatcher);
       Copies copies = new Copies(domain);
       Parts parts =
@@ -278,7 +279,8 @@ public final class AsyncEndpoint implements AutoCloseable {
   }
 
   /**
-   * Waits for a peer's next write with data. Earlier ones are kept, and once 65,536 are, the writers are held back.
+   * Waits for a peer's next write with data. Earlier ones are kept, and once 65,536 are, the
+   * writers are held back.
    */
   public Pending<Outcome> nextWrite() {
     return dispatcher.notifications.next(caller);

@@ -1,13 +1,13 @@
 package org.jfabric.async;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import org.jspecify.annotations.Nullable;
 import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jfabric.api.Peer;
 import org.jfabric.callback.Callbacks;
+import org.jspecify.annotations.Nullable;
 
 /** One peer's requests at a server, by how far they have come. */
 final class Client {

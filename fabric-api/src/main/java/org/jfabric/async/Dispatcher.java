@@ -161,7 +161,9 @@ final class Dispatcher {
       takesOverflow = notifications.wantsOverflow();
       due = unaccounted.isEmpty() ? due : List.copyOf(unaccounted);
       Duration patience =
-          patienceNanos == 0 || takesOverflow || !due.isEmpty() ? null : Duration.ofNanos(patienceNanos);
+          patienceNanos == 0 || takesOverflow || !due.isEmpty()
+              ? null
+              : Duration.ofNanos(patienceNanos);
       try {
         if (patience == null) {
           queue.read(batch);

@@ -1,20 +1,15 @@
 package org.jfabric.async;
 
-import org.jfabric.api.Completions;
-import org.jfabric.api.CompletionQueue;
-import com.google.common.collect.Iterables;
 import static com.google.common.base.Preconditions.checkState;
 
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
+import com.google.common.collect.Iterables;
 import java.util.ArrayDeque;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
-import org.jfabric.api.Peer;
+import org.jfabric.api.CompletionQueue;
+import org.jfabric.api.Completions;
 import org.jfabric.api.Status;
-import org.jspecify.annotations.Nullable;
 
 /** Brings peers' writes with data and the futures that wait for them together. */
 final class Notifications {

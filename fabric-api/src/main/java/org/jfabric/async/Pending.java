@@ -1,7 +1,5 @@
 package org.jfabric.async;
 
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.atomic.AtomicReference;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -15,7 +13,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jfabric.api.Completions;
 import org.jfabric.api.Status;

@@ -1,6 +1,5 @@
 package org.jfabric.engine;
 
-import org.jfabric.spi.Threads;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.function.Supplier;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.engine.peer.Delivery;
 import org.jfabric.engine.progress.DomainLock;
+import org.jfabric.spi.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.api.CompletionQueue;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import java.time.Duration;
@@ -10,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jfabric.api.Address;
 import org.jfabric.api.AddressVector;
+import org.jfabric.api.CompletionQueue;
 import org.jfabric.api.Counter;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.Envelope;

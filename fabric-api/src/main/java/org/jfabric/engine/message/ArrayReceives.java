@@ -230,10 +230,13 @@ final class ArrayReceives {
     noteChange(line);
   }
 
-  /** Returns whether a receive must not be posted again, because its message is its own for good. */
+  /**
+   * Returns whether a receive must not be posted again, because its message is its own for good.
+   */
   boolean keepsItsMessage(Op receive) {
     Message message = boundTo(receive);
-    return receive.has(Op.CLAIMED) || (message != null && !requireNonNull(lineOf(message)).ordered().contains(message));
+    return receive.has(Op.CLAIMED)
+        || (message != null && !requireNonNull(lineOf(message)).ordered().contains(message));
   }
 
   /** Returns the message of a receive that is out of matching, unless it has lost that. */

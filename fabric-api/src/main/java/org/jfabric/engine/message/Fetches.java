@@ -1,8 +1,8 @@
 package org.jfabric.engine.message;
 
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

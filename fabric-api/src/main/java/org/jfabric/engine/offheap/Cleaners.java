@@ -10,8 +10,8 @@ import java.nio.channels.FileChannel;
  * Ordinary direct buffers, freed by {@code Unsafe.invokeCleaner}, for Java 17. An access after that
  * crashes the JVM.
  *
- * <p>The JDK's first free and first unmap take heap, and it ends the JVM if a cleaner fails. So each
- * is done once ahead, and not at some later time when the heap may be full.
+ * <p>The JDK's first free and first unmap take heap, and it ends the JVM if a cleaner fails. So
+ * each is done once ahead, and not at some later time when the heap may be full.
  */
 final class Cleaners implements Supply {
   private final Object unsafe;

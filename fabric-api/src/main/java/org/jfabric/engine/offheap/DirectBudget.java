@@ -1,7 +1,7 @@
 package org.jfabric.engine.offheap;
 
-import org.jfabric.format.DirectMemory;
 import java.util.concurrent.locks.LockSupport;
+import org.jfabric.format.DirectMemory;
 
 /**
  * Keeps the process's direct memory within {@code -XX:MaxDirectMemorySize}. The JVM does not count

@@ -58,6 +58,7 @@ public final class EngineDomain implements Domain {
       new ExitHook.Sender(
           lock, () -> endpoints.stream().flatMap(open -> open.deliverAll().stream()).toList());
   private boolean closed;
+  private boolean freed;
 
   public EngineDomain(List<Carrier> carriers, Info info) {
     this.carriers = carriers;
@@ -219,19 +220,19 @@ public final class EngineDomain implements Domain {
   /** Synchronized so that a second caller, too, returns only when all is closed. */
   @Override
   public synchronized void close() {
-    Heap.require(Heap.CALL_PATIENCE_NANOS);
-    lock.lock();
-    boolean wasClosed = closed;
-    closed = true;
-    lock.unlock();
-    if (wasClosed) {
+    if (freed) {
       return;
     }
+    Heap.require(Heap.CALL_PATIENCE_NANOS);
+    lock.lock();
+    closed = true;
+    lock.unlock();
     try {
       EngineEndpoint.closeAll(snapshot(endpoints));
     } finally {
+      closeTheRest(); // If it lacks heap, another call goes on from here.
       ExitHook.forget(exiting);
-      closeTheRest();
+      freed = true;
     }
   }
 

@@ -121,6 +121,42 @@ class LingerTest {
   }
 
   @Test
+  void injectsWhoseDialTimesOutMakeTheCloseThrow() {
+    sender =
+        near.openEndpoint(
+            sent,
+            EndpointOptions.defaults()
+                .with(EndpointOptions.CONNECT_TIMEOUT, Duration.ofMillis(500))
+                .with(EndpointOptions.LINGER, DEADLINE));
+    relay.stop();
+    assertThat(sender.inject(sender.addressVector().insert(relay.address()), out, 0, 8).accepted())
+        .isTrue();
+    assertThatThrownBy(sender::close).hasMessageContaining("may be lost");
+  }
+
+  /** A receiver with a small budget gives a message's credit back before its payload has come. */
+  @Test
+  void creditThatIsBackDoesNotProveThatAPayloadHasArrived() throws IOException {
+    Endpoint small =
+        far.openEndpoint(
+            received, EndpointOptions.defaults().with(EndpointOptions.UNMATCHED_TOTAL_BYTES, 8 << 20));
+    try (Relay slow = new Relay(small.address())) {
+      sender =
+          near.openEndpoint(sent, EndpointOptions.defaults().with(EndpointOptions.LINGER, Duration.ZERO));
+      peer = sender.addressVector().insert(slow.address());
+      int length = 600_000;
+      sender.flush(peer, 0).orThrow();
+      await(sent, Status.OK);
+      slow.pauseAfterEachKilobyte(Duration.ofMillis(10));
+      small.receive(Peer.ANY, far.allocate(length), 0, length, 0).orThrow();
+      sender.send(peer, near.allocate(length), 0, length, 0).orThrow();
+      await(sent, Status.OK);
+      slow.stop();
+      assertThatThrownBy(sender::close).hasMessageContaining("may be lost");
+    }
+  }
+
+  @Test
   void aPeerThatDiesMeanwhileIsNoFailureOfTheClose() throws IOException {
     link(DEADLINE);
     relay.stop();

@@ -184,6 +184,7 @@ public final class ControlLoop {
     } catch (Throwable e) {
       boolean lacksMemory = Heap.isLackOfMemory(e);
       if (lacksMemory || ++timer.failures < MOST_ATTEMPTS) {
+        timer.task = task; // It may have cancelled itself on the way.
         timer.dueNanos = System.nanoTime() + PAUSE_AFTER_FAILURE_NANOS;
         timers.add(timer);
       }

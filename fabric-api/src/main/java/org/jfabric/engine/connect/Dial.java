@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class Dial {
   private static final long FIRST_PAUSE_MILLIS = 5;
   private static final long LONGEST_PAUSE_MILLIS = 250;
+  private static final String REPLACED = "that endpoint is gone, and a later one has its port";
+  private static final String CLOSED = "That endpoint has closed, or a firewall is in the way";
 
   private final Side side;
   private final Address address;
@@ -34,6 +36,11 @@ public final class Dial {
     this.targets = targets;
     this.caller = caller;
     this.incarnation = address.incarnation();
+  }
+
+  /** Returns whether a failure's message shows that nobody is left to miss anything. */
+  public static boolean saysEndpointIsGone(String message) {
+    return message.contains(REPLACED) || message.contains(CLOSED);
   }
 
   /** Stops dialing. Any thread may call it. */
@@ -91,9 +98,7 @@ public final class Dial {
       choice = new CarrierChoice(side.carriers(), side.identity(), remote);
     }
     if (incarnation != 0 && incarnation != remote.incarnation()) {
-      fail(
-          Status.UNREACHABLE,
-          "that endpoint is gone, and a later one has its port. Insert the new one's address");
+      fail(Status.UNREACHABLE, REPLACED + ". Insert the new one's address");
     } else if (choice.isEmpty()) {
       fail(
           Status.REJECTED,
@@ -118,7 +123,7 @@ public final class Dial {
   void retry(String cause, boolean refused) {
     lastCause = cause;
     if (refused && incarnation != 0 && attempts >= targets.size()) {
-      fail(Status.UNREACHABLE, cause + ". That endpoint has closed, or a firewall is in the way");
+      fail(Status.UNREACHABLE, cause + ". " + CLOSED);
     } else if (!over) {
       long pause = Math.min(FIRST_PAUSE_MILLIS << Math.min(attempts, 10), LONGEST_PAUSE_MILLIS);
       side.loop().schedule(Duration.ofMillis(pause), this::attempt);

@@ -296,7 +296,7 @@ abstract class Handshake implements ControlChannel.Listener, Switchboard.Line {
     }
     onEnd();
     if (isCutOff()) {
-      requireNonNull(listener).onCutOff(cause);
+      requireNonNull(listener).onCutOff(!channel().hasTimedOut());
     } else if (attachment != null) {
       attachment.lost(requireNonNullElse(causeFromPeer, cause), causeFromPeer != null);
     }

@@ -55,7 +55,7 @@ public interface Switchboard {
     void onReport(Report report);
 
     /** In place of {@link Attachment#lost}: the network has ended the connection, not the peer. */
-    void onCutOff(String cause);
+    void onCutOff(boolean wasReset);
   }
 
   /** One end of a link that is being set up. */

@@ -1,5 +1,6 @@
 package org.jfabric.engine.endpoint;
 
+import org.jfabric.api.FabricException;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -69,6 +70,10 @@ final class GeneralPosts {
     try {
       while (accepted < count && post(descriptions[index + accepted], true).accepted()) {
         accepted++;
+      }
+    } catch (FabricException | OutOfMemoryError e) {
+      if (accepted == 0) {
+        throw e; // Otherwise the caller must hear of those, and meets this with its next post.
       }
     } finally {
       reactor.endBatch();

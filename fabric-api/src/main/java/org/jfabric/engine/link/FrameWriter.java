@@ -24,6 +24,7 @@ public final class FrameWriter {
   private long payloadBytes;
   private long promised;
   private long promisedOnceSent;
+  private long lastPayloadEnd;
 
   public FrameWriter(
       GuardedLink link, ReceiveCredits inbound, SendCredits outbound, Bundle bundle, Tally tally) {
@@ -143,6 +144,15 @@ public final class FrameWriter {
     } else {
       promise();
     }
+  }
+
+  /** Notes that the last frame ends a message that did not fit in its first one. */
+  public void endPayload() {
+    lastPayloadEnd = frameBytes();
+  }
+
+  public long lastPayloadEnd() {
+    return lastPayloadEnd;
   }
 
   public void onBulkSent() {

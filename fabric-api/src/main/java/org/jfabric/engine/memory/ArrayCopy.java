@@ -123,6 +123,7 @@ enum ArrayCopy {
         done += whole;
       }
     }
+    storage.confirm();
   }
 
   private void copyOne(Storage storage, long position, Object array, int index, boolean out) {

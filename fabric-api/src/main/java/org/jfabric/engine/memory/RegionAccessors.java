@@ -81,6 +81,8 @@ abstract class RegionAccessors implements MemoryRegion {
     long position = enter(offset, bytes, false);
     try {
       return storage.get(position, bytes);
+    } catch (InternalError e) {
+      throw storage.explain(e);
     } finally {
       leave();
     }
@@ -90,7 +92,6 @@ abstract class RegionAccessors implements MemoryRegion {
     long position = enter(offset, bytes, true);
     try {
       storage.put(position, bytes, value);
-      storage.confirm();
     } catch (InternalError e) {
       throw storage.explain(e);
     } finally {
@@ -110,7 +111,6 @@ abstract class RegionAccessors implements MemoryRegion {
     long position = enter(offset, (long) count * type.elementBytes(), !out);
     try {
       type.copy(storage, position, array, index, count, out);
-      storage.confirm();
     } catch (InternalError e) {
       throw storage.explain(e);
     } finally {

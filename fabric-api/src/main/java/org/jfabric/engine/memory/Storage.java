@@ -132,7 +132,11 @@ final class Storage {
     return row.length == 1 && !isFile ? row[0].buffer() : null;
   }
 
-  /** Throws an {@link InternalError} if a file has failed an access that was just made. */
+  /**
+   * Throws an {@link InternalError} if a file has failed an access that was just made. The error
+   * can come sooner, and C1's code may then skip its own handlers. So the access and this call
+   * belong in a method that is too long for C1 to inline (35 bytes), and the handler in its caller.
+   */
   void confirm() {
     if (isFile) {
       FileFaults.throwIfPending();
@@ -178,17 +182,22 @@ final class Storage {
     Chunk chunk = chunkAt(position);
     int index = chunk.index(position);
     if (position + bytes <= chunk.end()) {
-      return bytes == Long.BYTES
-          ? Bytes.getLong(chunk.buffer(), index)
-          : bytes == Integer.BYTES
-              ? Bytes.getInt(chunk.buffer(), index)
-              : chunk.buffer().get(index);
+      long value =
+          bytes == Long.BYTES
+              ? Bytes.getLong(chunk.buffer(), index)
+              : bytes == Integer.BYTES ? getInt(chunk.buffer(), index) : chunk.buffer().get(index);
+      confirm();
+      return value;
     }
     long value = 0;
     for (int i = 0; i < bytes; i++) {
       value |= (get(position + i, 1) & 0xff) << (8 * i);
     }
     return value;
+  }
+
+  private int getInt(ByteBuffer buffer, int index) {
+    return isFile ? FileFaults.keepApart(Bytes.getInt(buffer, index)) : Bytes.getInt(buffer, index);
   }
 
   void put(long position, int bytes, long value) {
@@ -205,50 +214,53 @@ final class Storage {
     } else {
       chunk.buffer().put(index, (byte) value);
     }
+    confirm();
   }
 
   /** Returns false if a file failed, with perhaps a part copied. So do its siblings. */
   boolean copyTo(long position, ByteBuffer to, int at, int length) {
     try {
-      for (int done = 0; done < length; ) {
-        Chunk chunk = chunkAt(position + done);
-        int part = chunk.fit(position + done, length - done);
-        Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
-        done += part;
-      }
-      confirm();
+      read(position, to, at, length);
       return true;
     } catch (InternalError e) {
       checkIsOfFile(e);
       return false;
     }
+  }
+
+  private void read(long position, ByteBuffer to, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
+      done += part;
+    }
+    confirm();
   }
 
   boolean copyFrom(long position, ByteBuffer from, int at, int length) {
     try {
-      for (int done = 0; done < length; ) {
-        Chunk chunk = chunkAt(position + done);
-        int part = chunk.fit(position + done, length - done);
-        Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
-        done += part;
-      }
-      confirm();
+      write(position, from, at, length);
       return true;
     } catch (InternalError e) {
       checkIsOfFile(e);
       return false;
     }
+  }
+
+  private void write(long position, ByteBuffer from, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
+      done += part;
+    }
+    confirm();
   }
 
   boolean copyTo(long position, byte[] to, int at, int length) {
     try {
-      for (int done = 0; done < length; ) {
-        Chunk chunk = chunkAt(position + done);
-        int part = chunk.fit(position + done, length - done);
-        Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
-        done += part;
-      }
-      confirm();
+      read(position, to, at, length);
       return true;
     } catch (InternalError e) {
       checkIsOfFile(e);
@@ -256,19 +268,33 @@ final class Storage {
     }
   }
 
+  private void read(long position, byte[] to, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(chunk.buffer(), chunk.index(position + done), to, at + done, part);
+      done += part;
+    }
+    confirm();
+  }
+
   boolean copyFrom(long position, byte[] from, int at, int length) {
     try {
-      for (int done = 0; done < length; ) {
-        Chunk chunk = chunkAt(position + done);
-        int part = chunk.fit(position + done, length - done);
-        Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
-        done += part;
-      }
-      confirm();
+      write(position, from, at, length);
       return true;
     } catch (InternalError e) {
       checkIsOfFile(e);
       return false;
     }
+  }
+
+  private void write(long position, byte[] from, int at, int length) {
+    for (int done = 0; done < length; ) {
+      Chunk chunk = chunkAt(position + done);
+      int part = chunk.fit(position + done, length - done);
+      Bytes.copy(from, at + done, chunk.buffer(), chunk.index(position + done), part);
+      done += part;
+    }
+    confirm();
   }
 }

@@ -87,8 +87,8 @@ public final class Receives {
         return;
       }
       boolean fits = multi.takes(next.length());
-      if (fits) {
-        give(next, waiting.carve(receive, next.length()));
+      if (fits && !give(next, waiting.carve(receive, next.length()))) {
+        return;
       }
       if (!fits || multi.isFull()) {
         completer.endMany(multi, Status.OK, "");
@@ -288,11 +288,21 @@ public final class Receives {
 
   private boolean deliverFromArray(Message message, Op receive) {
     if (!receive.span().copyFrom(message.payload(), (int) receive.left())) {
-      completer.abort(receive, Status.FILE_ERROR);
+      abort(receive, Status.FILE_ERROR);
       return false;
     }
     deliver(message, receive);
     return true;
+  }
+
+  /** Ends a receive without its message. If that was one of many, a failed file ends them all. */
+  void abort(Op receive, Status status) {
+    MultiReceive multi = receive.multi();
+    if (multi != null && status == Status.FILE_ERROR) {
+      waiting.withdraw(multi.buffer());
+      completer.endManyWithItsFile(multi);
+    }
+    completer.abort(receive, status);
   }
 
   /** Completes a receive whose buffer has all that fits, and lets go of the message. */

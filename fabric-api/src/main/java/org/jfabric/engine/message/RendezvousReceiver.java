@@ -243,7 +243,7 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
     }
     pulls.remove(receive);
     message.setReceive(null);
-    completer.abort(receive, status);
+    receives.abort(receive, status);
     matchOrDrop(message);
   }
 

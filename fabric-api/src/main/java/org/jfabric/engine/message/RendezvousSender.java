@@ -93,6 +93,7 @@ public final class RendezvousSender {
       if (send.has(Frame.CONFIRM)) {
         send.setStage(Stage.AWAITING_ANSWER);
       } else {
+        writer.endPayload();
         writer.promise(send);
         completer.finish(send);
       }

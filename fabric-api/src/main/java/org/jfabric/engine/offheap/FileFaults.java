@@ -27,6 +27,14 @@ public final class FileFaults {
     var unused = new byte[none][none];
   }
 
+  /**
+   * Returns an int that was just loaded from a file, and keeps the compiler from joining the load
+   * with a widening to long. HotSpot dies at a bus error in that instruction, movslq.
+   */
+  public static int keepApart(int loaded) {
+    return loaded ^ none;
+  }
+
   /** Returns whether the JDK mapped a direct buffer from a file. */
   public static boolean isFile(ByteBuffer direct) {
     try {

@@ -42,7 +42,7 @@ public final class MultiReceive {
     openParts++;
   }
 
-  Op buffer() {
+  public Op buffer() {
     return buffer;
   }
 

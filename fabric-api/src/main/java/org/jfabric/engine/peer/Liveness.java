@@ -52,7 +52,9 @@ public final class Liveness {
 
   /** Answers a new link's control connection, and watches the link until it breaks. */
   void watch(RemotePeer peer, Session session, ControlLine control, Switchboard.Line line) {
-    line.listen(new Responder(timers.mailbox(), session, control));
+    line.listen(
+        new Responder(
+            timers.mailbox(), session, control, () -> teardown.onLineReset(peer, session)));
     if (line.crossesNetwork()) {
       vigils.put(peer, new Vigil(session, control, timing));
       control.onHangUp(() -> vigils.remove(peer));

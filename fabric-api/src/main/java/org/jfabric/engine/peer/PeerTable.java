@@ -156,8 +156,8 @@ public final class PeerTable extends Waitable {
   }
 
   void markLeaving(RemotePeer peer) {
+    leaving += peer.state() == RemotePeer.State.LEAVING ? 0 : 1;
     peer.setState(RemotePeer.State.LEAVING);
-    leaving++;
   }
 
   void forget(RemotePeer peer) {

@@ -174,6 +174,10 @@ public final class RemotePeer implements SessionPeer {
     }
   }
 
+  boolean hasDeadline() {
+    return deadline != null;
+  }
+
   /** Replaces the timer that would end it. */
   void setDeadline(ControlLoop.@Nullable Timer next) {
     if (deadline != null) {

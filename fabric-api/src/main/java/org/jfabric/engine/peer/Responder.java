@@ -6,7 +6,7 @@ import org.jfabric.engine.progress.Mailbox;
 import org.jfabric.engine.session.Session;
 
 /** Takes what one peer says on its control connection to the data path, and answers it. */
-record Responder(Mailbox mailbox, Session session, ControlLine line)
+record Responder(Mailbox mailbox, Session session, ControlLine line, Runnable onReset)
     implements Switchboard.LineListener {
   /** Enough for full socket buffers, and an end to it if the peer goes on sending. */
   private static final int MOST_POLLS = 256;
@@ -45,7 +45,13 @@ record Responder(Mailbox mailbox, Session session, ControlLine line)
 
   /** The link goes on for as long as it is heard itself. */
   @Override
-  public void onCutOff(String cause) {
-    mailbox.run(line::onCutOff);
+  public void onCutOff(boolean wasReset) {
+    mailbox.run(
+        () -> {
+          line.onCutOff();
+          if (wasReset) {
+            onReset.run();
+          }
+        });
   }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import org.jfabric.api.EndpointOptions;
 import org.jfabric.api.Status;
 import org.jfabric.engine.connect.Closing;
+import org.jfabric.engine.connect.Dial;
 import org.jfabric.engine.link.GuardedLink;
 import org.jfabric.engine.log.Log;
 import org.jfabric.engine.message.MessageStore;
@@ -63,15 +64,12 @@ public final class Teardown {
     completer.fail(op, Status.CANCELLED, message);
   }
 
-  /** Takes no more posts, cancels the receives, and says goodbye to every peer. */
+  /** Takes no more posts, cancels the receives, and says goodbye to every peer. It can be resumed. */
   public void leaveAll(String message) {
-    if (table.isClosing()) {
-      return;
-    }
     table.beginClosing();
     waiting.all().forEach(op -> cancel(op, message));
     for (RemotePeer peer : List.copyOf(table.present())) {
-      if (!peer.hasEnded()) {
+      if (!peer.hasEnded() || (peer.state() == RemotePeer.State.LEAVING && !peer.hasDeadline())) {
         leave(peer, message);
       }
     }
@@ -252,6 +250,13 @@ public final class Teardown {
     }
   }
 
+  /** A peer that dies with a question unread resets its control connection, and says no more. */
+  void onLineReset(RemotePeer peer, Session session) {
+    if (peer.session() == session && session.link().isClosed()) {
+      endWithFailure(peer);
+    }
+  }
+
   /** What the peer sent before it went may still be in the link, and is not to be lost. */
   private void drainThenFail(
       RemotePeer peer, Session session, IOException cause, long arrivalsBefore) {
@@ -296,8 +301,9 @@ public final class Teardown {
     if (peer.isFinished()) {
       return;
     }
-    if (status == Status.REJECTED && !message.contains(PeerTable.CLOSING)) {
-      noteLoss(peer, message); // It lives, since it has answered.
+    if ((status == Status.REJECTED && !message.contains(PeerTable.CLOSING))
+        || (status == Status.UNREACHABLE && !Dial.saysEndpointIsGone(message))) {
+      noteLoss(peer, message); // It may well live.
     }
     peer.setEnd(status, message);
     Session session = peer.session();

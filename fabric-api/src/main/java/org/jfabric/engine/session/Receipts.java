@@ -59,6 +59,8 @@ public final class Receipts {
 
   /** Returns whether the peer is known to have every message that ends within these bytes. */
   public boolean cover(long bytes) {
-    return bytes <= confirmed || (bytes <= written() && credits.hasAllMessages());
+    // A peer that borrows gives a message's credit back before the payload has come.
+    return bytes <= confirmed
+        || (bytes <= written() && credits.hasAllMessages() && writer.lastPayloadEnd() <= confirmed);
   }
 }

@@ -333,6 +333,9 @@ public final class SendScheduler {
     boolean sent = inFrame ? eager.sendInFrame(send) : eager.sendInBulk(send);
     if (sent) {
       ops.dequeue(send);
+      if (!inFrame) {
+        writer.endPayload();
+      }
       writer.promise(send);
       completer.finish(send);
     }

@@ -13,6 +13,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -86,21 +87,58 @@ class CallTest {
     }
   }
 
+  /** The server's clock starts after the client's, so its replies are all late. */
   @Test
   void moreLateRepliesThanTheLinkHoldsAreDropped() throws Exception {
-    Queue<Runnable> answers = serveLater("");
+    client.flush(toServer).await();
     List<Pending<byte[]>> calls =
-        IntStream.range(0, 300)
-            .mapToObj(i -> client.call(toServer, new byte[100 * i], LONG))
+        IntStream.range(0, 100)
+            .mapToObj(i -> client.call(toServer, NOTHING, Duration.ofSeconds(1)))
             .toList();
-    until(() -> answers.size() == 300);
-    calls.forEach(call -> assertThat(call.cancel(false) && call.isInDoubt()).isTrue());
-    answers.forEach(Runnable::run);
-    server.flush().await();
-    until(() -> client.endpoint().statistics().messagesReceived() == 300);
-    until(() -> client.endpoint().statistics().unmatchedMessages() == 0);
+    calls.forEach(call -> assertFails(call, Reason.TIMED_OUT, "1000 ms"));
+    server.serve(request -> new byte[20_000]);
+    until(() -> client.endpoint().statistics().messagesReceived() > 32);
     server.send(server.peers().get(0), text("clear")).await();
     assertThat(client.receive().await().bytes()).isEqualTo(text("clear"));
+    until(() -> client.endpoint().statistics().unmatchedMessages() == 0);
+  }
+
+  @Test
+  void aHandlerLearnsThatItsCallerHasCancelledTimedOutOrGoneAndNoStopWaitsForIt() {
+    AtomicInteger started = new AtomicInteger();
+    AtomicInteger abandoned = new AtomicInteger();
+    server.serveAsync(
+        "",
+        request -> {
+          request.abandoned().thenRun(abandoned::incrementAndGet);
+          started.addAndGet(request.timeLeft().compareTo(LONG.plusMillis(1)) <= 0 ? 1 : 0);
+          return new CompletableFuture<byte[]>();
+        });
+    Pending<byte[]> cancelled = client.call(toServer, NOTHING, LONG);
+    client.call(toServer, NOTHING, LONG);
+    until(() -> started.get() == 2);
+    cancelled.cancel(false);
+    until(() -> abandoned.get() == 1);
+    client.call(toServer, NOTHING, Duration.ofSeconds(1));
+    until(() -> abandoned.get() == 2);
+    client.close();
+    until(() -> abandoned.get() == 3);
+  }
+
+  @Test
+  void aRequestWaitsForANameThatFollowsAndIsRefusedByAnExecutorThatRejectsIt() throws Exception {
+    Pending<byte[]> early = client.call(toServer, "second", text("early"), LONG);
+    client.flush().await();
+    server
+        .withExecutor(
+            task -> {
+              throw new RejectedExecutionException();
+            })
+        .serve("first", Request::bytes);
+    server.serve("second", Request::bytes);
+    assertThat(early.await()).isEqualTo(text("early"));
+    assertFails(client.call(toServer, "first", NOTHING, LONG), Reason.NOT_SERVED, "rejected");
+    assertThat(client.call(toServer, NOTHING, Duration.ZERO).isInDoubt()).isFalse();
   }
 
   @Test
@@ -146,13 +184,13 @@ class CallTest {
     Pending<byte[]> unknown = client.call(toServer, "other", new byte[1 << 20], LONG);
     assertFails(unknown, Reason.NOT_SERVED, "\"other\"");
     assertThat(unknown.isInDoubt()).isFalse();
-    assertThatThrownBy(() -> server.serve("null", Message::bytes)).hasMessageContaining("already");
+    assertThatThrownBy(() -> server.serve("null", Request::bytes)).hasMessageContaining("already");
   }
 
   @Test
   void aStopAnswersWhatWasAcceptedAndRefusesTheRest() throws Exception {
     CountDownLatch release = new CountDownLatch(1);
-    server.serve("probe", Message::bytes);
+    server.serve("probe", Request::bytes);
     server.serve(
         request -> {
           release.await();

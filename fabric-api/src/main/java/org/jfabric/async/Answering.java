@@ -3,16 +3,21 @@ package org.jfabric.async;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import java.lang.System.Logger.Level;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jfabric.api.Endpoint;
 import org.jfabric.api.FabricException;
 import org.jfabric.api.Operation;
 import org.jfabric.api.Peer;
-import org.jspecify.annotations.Nullable;
+import org.jfabric.async.ServedCall.Reply;
+import org.jfabric.callback.Callbacks;
 
 /**
  * Takes claimed requests through their handlers to their replies. No thread waits for a client: one
@@ -20,20 +25,23 @@ import org.jspecify.annotations.Nullable;
  * method takes it.
  */
 final class Answering {
-  /**
-   * The heap for requests that have no reply yet. One client gets an eighth of it, or one request.
-   */
+  /** No large request is started while all clients' arrays take this much of the heap. */
   private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 2;
 
-  /** A request this short is always worth its memory. */
   private static final long SMALL_BYTES = 64 * 1024;
+  private static final long LOOK_EVERY_NANOS = 250_000_000;
+  private static final int LOOKS_TO_STALL = 4;
 
   private final Object lock;
   private final Dispatcher dispatcher;
   private final Posting posting;
   private final Copies copies;
   private final Map<Peer, Client> clients = new HashMap<>();
-  private long heldBytes;
+
+  /** Of the clients' bytes, those that are here. The engine bounds those that are arriving. */
+  private long arrivedBytes;
+
+  private boolean looks;
 
   Answering(Object lock, Dispatcher dispatcher, Posting posting, Copies copies) {
     this.lock = lock;
@@ -42,19 +50,25 @@ final class Answering {
     this.copies = copies;
   }
 
-  void accept(Request request) {
-    clients.computeIfAbsent(request.peer, Client::new).backlog.add(request);
-    if (request.deadline == null) {
-      request.deadline =
-          dispatcher.timeouts.add(CallTag.nanosOf(request.tag), () -> abandon(request));
+  void accept(ServedCall call) {
+    Client client = clients.computeIfAbsent(call.peer, Client::new);
+    client.backlog.add(call);
+    if (call.tag == CallTag.CANCEL) {
+      call.isOver = true;
+      ServedCall cancelled = client.open.get(call.number);
+      if (cancelled != null) {
+        dispatcher.timeouts.add(0, () -> abandon(cancelled));
+      }
+    } else if (call.deadline == null) {
+      client.open.put(call.number, call);
+      call.deadline = dispatcher.timeouts.add(call.dueAt - System.nanoTime(), () -> abandon(call));
     }
+    keepLooking();
   }
 
   /** Returns those that a caller may still wait for. */
-  Stream<Request> open() {
-    return clients.values().stream()
-        .flatMap(client -> Stream.concat(client.backlog.stream(), client.admitted.stream()))
-        .filter(request -> !request.isOver);
+  Stream<ServedCall> open() {
+    return clients.values().stream().flatMap(client -> client.open.values().stream());
   }
 
   /** Sends a client's replies, and starts its requests, as far as there is room. */
@@ -69,9 +83,7 @@ final class Answering {
         client.retries = true;
       }
     } catch (IllegalStateException endpointIsClosed) {
-      Stream.concat(client.backlog.stream(), client.admitted.stream())
-          .toList()
-          .forEach(this::finish);
+      List.copyOf(client.open.values()).forEach(this::finish);
       client.backlog.clear();
     }
     if (client.isIdle()) {
@@ -89,175 +101,242 @@ final class Answering {
   /** Returns false if it met a limit whose end no completion of this client's will tell. */
   private boolean tryAdvance(Client client) {
     while (true) {
-      Request answered = client.nextReply();
-      Request next = Iterables.getFirst(client.backlog, null);
+      ServedCall answered = client.nextReply();
+      ServedCall next = Iterables.getFirst(client.backlog, null);
       if (answered != null) {
-        if (!tryReply(answered)) {
+        if (!tryReply(client, answered)) {
           return false;
         }
-        client.removeReply(answered);
-      } else if (next != null && (next.isOver || client.mayStartAnother())) {
-        if (!tryStart(client, next)) {
-          return false;
-        }
-        client.backlog.remove(next);
-      } else {
+      } else if (next == null || !(next.isOver || client.mayStart(next))) {
         return true;
+      } else if (!tryStart(client, next)) {
+        return false;
       }
     }
   }
 
-  private boolean tryStart(Client client, Request request) {
-    boolean isTooLong =
-        request.length > Math.min(Endpoint.MAX_ARRAY_BYTES, Runtime.getRuntime().maxMemory());
-    if (!request.isOver && request.service != null && !isTooLong) {
-      return hasHeapFor(client, request) && tryReceive(client, request, request.service);
+  private boolean tryStart(Client client, ServedCall call) {
+    if (call.length > Math.min(Endpoint.MAX_ARRAY_BYTES, Runtime.getRuntime().maxMemory())) {
+      call.service = null;
+      call.refusal = "The request is longer than its heap. Send less, or raise its -Xmx.";
+    }
+    if (!call.isOver && call.service != null) {
+      return (call.length <= SMALL_BYTES
+              || arrivedBytes == 0
+              || arrivedBytes + call.length <= MOST_BYTES)
+          && tryReceive(client, call, call.service);
     }
     // A receive with no memory discards it, and its completion is no future's.
-    if (!dispatcher.endpoint.post(new Operation().receiveClaimed(request.claim)).accepted()) {
+    if (!dispatcher.endpoint.post(new Operation().receiveClaimed(call.claim)).accepted()) {
       return false;
     }
-    client.backlog.remove(request);
-    if (!request.isOver) {
-      client.admitted.add(request);
-      queueReply(
-          client,
-          request,
-          Request.Reply.text(
-              CallTag.NOT_SERVED,
-              request.service == null
-                  ? "It serves no such name, or has stopped. Check the name, or call another peer."
-                  : "The request is longer than its heap. Send less, or raise its -Xmx."));
+    client.backlog.remove(call);
+    if (!call.isOver) {
+      client.admitted.add(call);
+      replace(client, call, Reply.text(CallTag.NOT_SERVED, call.refusal));
     }
     return true;
   }
 
-  private boolean hasHeapFor(Client client, Request request) {
-    return request.length <= SMALL_BYTES
-        || heldBytes == 0
-        || (heldBytes + request.length <= MOST_BYTES
-            && (client.heldBytes == 0 || client.heldBytes + request.length <= MOST_BYTES / 8));
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback takes every outcome.
-  private boolean tryReceive(Client client, Request request, Service service) {
-    ArrayReceive receive = service.owner.adopt(new ArrayReceive(dispatcher));
-    receive.whenComplete((message, failure) -> handle(client, request, service, message));
-    Operation post = new Operation().receiveClaimed(request.claim).intoArray();
-    if (posting.tryPost(receive, post) != null) {
+  private boolean tryReceive(Client client, ServedCall call, Service service) {
+    ArrayReceive receive = new ArrayReceive(dispatcher);
+    receive.whenEnded(() -> onReceived(client, call, service, receive));
+    if (posting.tryPost(receive, new Operation().receiveClaimed(call.claim).intoArray()) != null) {
       return false;
     }
-    client.backlog.remove(request);
-    client.running.add(request);
-    client.admitted.add(request);
-    if (request.length > SMALL_BYTES) {
-      request.holdsBytes = true;
-      client.heldBytes += request.length;
-      heldBytes += request.length;
-    }
-    request.receive = receive;
+    client.backlog.remove(call);
+    client.running.add(call);
+    client.admitted.add(call);
+    hold(client, call, call.length);
     return true;
   }
 
-  /** Runs on the service's executor. The message is null if its sender gave up or died. */
-  private void handle(Client client, Request request, Service service, @Nullable Message message) {
-    boolean isWanted;
+  /** Takes the lock. The receive has failed if the caller gave up or died. */
+  private void onReceived(Client client, ServedCall call, Service service, ArrayReceive receive) {
     synchronized (lock) {
-      if (message == null) {
-        finish(request);
-      }
-      isWanted = !request.isOver;
-      request.thread = Thread.currentThread();
-    }
-    try {
-      if (isWanted) {
-        callHandler(service, requireNonNull(message).asRequest())
-            .whenComplete((bytes, failure) -> answer(client, request, bytes, failure));
-      }
-    } finally {
-      synchronized (lock) {
-        request.thread = null;
-        client.running.remove(request);
+      if (receive.failure() != null || call.isOver) {
+        finish(call);
+        client.running.remove(call);
         advance(client.peer);
-      }
-    }
-  }
-
-  private static CompletionStage<byte[]> callHandler(Service service, Message message) {
-    try {
-      return requireNonNull(service.handler.handle(message), "The handler returned no stage.");
-    } catch (Throwable failure) {
-      return CompletableFuture.failedFuture(failure);
-    }
-  }
-
-  private void answer(
-      Client client, Request request, byte @Nullable [] bytes, @Nullable Throwable failure) {
-    Request.Reply reply = Request.Reply.of(bytes, failure);
-    // The copy is made here if it can be, outside the lock.
-    ArraySend send = toSend(request, reply);
-    boolean isCopied = tryCopy(send);
-    if (!isCopied) {
-      send.guardArray();
-    }
-    synchronized (lock) {
-      request.receive = null;
-      releaseBytes(client, request);
-      if (request.isOver) {
-        send.release();
         return;
       }
-      request.send = send;
-      (isCopied ? client.copied : client.uncopied).add(request);
+      if (!call.hasArrived) {
+        call.request = new Request(call.peer, receive.value().bytes(), call.dueAt);
+        call.hasArrived = true;
+        arrivedBytes += call.heldBytes;
+      }
+    }
+    Runnable task = () -> handle(client, call, service);
+    Executor executor = service.owner.executor();
+    try {
+      if (executor == null) {
+        Callbacks.run(task);
+      } else {
+        executor.execute(task);
+      }
+    } catch (RuntimeException rejected) {
+      answer(
+          client,
+          call,
+          Reply.text(CallTag.NOT_SERVED, "Its executor rejected the request. Call again later."));
+      onHandled(client, call);
+    }
+  }
+
+  /** Runs on the service's executor, and takes the lock. */
+  private void handle(Client client, ServedCall call, Service service) {
+    Request request;
+    synchronized (lock) {
+      if (call.hasStarted) {
+        return;
+      }
+      call.hasStarted = true;
+      call.thread = Thread.currentThread();
+      request = call.request;
+    }
+    try {
+      if (request != null) {
+        callHandler(service, request)
+            .whenComplete(
+                (bytes, failure) ->
+                    Pending.patiently(() -> answer(client, call, Reply.of(bytes, failure))));
+      }
+    } finally {
+      onHandled(client, call);
+    }
+  }
+
+  private void onHandled(Client client, ServedCall call) {
+    synchronized (lock) {
+      call.thread = null;
+      client.running.remove(call);
       advance(client.peer);
     }
   }
 
-  private static boolean tryCopy(ArraySend send) {
+  private static CompletionStage<byte[]> callHandler(Service service, Request request) {
     try {
-      return send.prepare() == null;
-    } catch (FabricException | IllegalStateException tooLongOrClosed) {
-      return false; // The post meets the same cause, and deals with it.
+      return requireNonNull(service.handler.handle(request), "The handler returned no stage.");
+    } catch (Throwable failure) {
+      System.getLogger("org.jfabric")
+          .log(
+              failure instanceof Error ? Level.ERROR : Level.DEBUG,
+              () -> "The handler of a " + request + " failed.",
+              failure);
+      return CompletableFuture.failedFuture(failure);
     }
   }
 
-  private void queueReply(Client client, Request request, Request.Reply reply) {
-    request.send = toSend(request, reply);
-    client.uncopied.add(request);
+  /** Takes the lock, after copying the reply if there is room for that. */
+  private void answer(Client client, ServedCall call, Reply reply) {
+    ArraySend send = toSend(call, reply);
+    boolean isCopied = send.tryPrepareOrGuard();
+    synchronized (lock) {
+      if (call.isOver || call.send != null) {
+        send.release();
+      } else {
+        (isCopied ? client.copied : client.uncopied).add(call);
+        call.send = send;
+        call.request = null;
+        hold(client, call, isCopied ? 0 : reply.bytes().length);
+        Service service = requireNonNull(call.service);
+        service.replyBytes =
+            Math.max(reply.bytes().length, service.replyBytes - service.replyBytes / 16);
+      }
+      advance(client.peer);
+    }
   }
 
-  private ArraySend toSend(Request request, Request.Reply reply) {
+  /** Gives a call a short reply, in place of any that is waiting. */
+  private void replace(Client client, ServedCall call, Reply reply) {
+    dropWaitingReply(client, call);
+    ArraySend send = toSend(call, reply);
+    (send.tryPrepareOrGuard() ? client.copied : client.uncopied).add(call);
+    call.send = send;
+  }
+
+  private ArraySend toSend(ServedCall call, Reply reply) {
     ArraySend send =
-        new ArraySend(dispatcher, copies, request.describeReply(reply.tag()), reply.bytes());
-    send.whenEnded(() -> onReplied(request));
+        new ArraySend(dispatcher, copies, call.describeReply(reply.tag()), reply.bytes());
+    send.whenEnded(() -> onReplied(call));
     return send;
   }
 
-  private boolean tryReply(Request request) {
-    ArraySend send = requireNonNull(request.send);
+  private boolean tryReply(Client client, ServedCall call) {
+    ArraySend send = requireNonNull(call.send);
     try {
-      return posting.tryPost(send, send::post) == null;
+      if (posting.tryPost(send, send::post) != null) {
+        return false;
+      }
+      client.removeReply(call);
+      hold(client, call, 0);
     } catch (FabricException tooLongOrChanged) {
-      send.release();
-      request.send = toSend(request, Request.Reply.of(null, tooLongOrChanged));
-      return false;
+      replace(client, call, Reply.of(null, tooLongOrChanged));
     }
+    return true;
   }
 
-  private void onReplied(Request request) {
+  private void onReplied(ServedCall call) {
     synchronized (lock) {
-      finish(request);
-      advance(request.peer);
+      finish(call);
+      advance(call.peer);
     }
   }
 
-  /** Ends a request that its caller no longer waits for. Takes the lock. */
-  void abandon(Request request) {
+  private void keepLooking() {
+    if (!looks && !clients.isEmpty()) {
+      dispatcher.timeouts.add(LOOK_EVERY_NANOS, this::look);
+      looks = true;
+    }
+  }
+
+  /** Gives up the calls of clients that have gone, and frees the heap of stalled ones. */
+  private void look() {
+    List<ServedCall> orphans;
+    synchronized (lock) {
+      looks = false;
+      Set<Peer> present = Set.copyOf(dispatcher.endpoint.addressVector().peers());
+      orphans = open().filter(call -> !present.contains(call.peer)).toList();
+      clients.values().forEach(this::shedIfStalled);
+      keepLooking();
+    }
+    orphans.forEach(this::abandon);
+  }
+
+  /** Handlers that were running when a client stopped can leave more than its share. */
+  private void shedIfStalled(Client client) {
+    if (client.heldBytes <= Client.MOST_BYTES) {
+      client.stalledLooks = 0;
+      return;
+    }
+    client.noteLook(dispatcher.endpoint.statistics(client.peer));
+    if (client.stalledLooks >= LOOKS_TO_STALL) {
+      for (ServedCall call : List.copyOf(client.uncopied)) {
+        if (client.heldBytes > Client.MOST_BYTES && call.heldBytes > 0) {
+          replace(
+              client,
+              call,
+              Reply.text(
+                  CallTag.REPLY_DROPPED,
+                  "The caller took nothing for a second, and its replies exceeded its share of the"
+                      + " heap. Ask for less at once."));
+        }
+      }
+    }
+  }
+
+  /** Ends a call that its caller no longer waits for. Takes the lock. */
+  void abandon(ServedCall call) {
+    Request unanswered;
     ArraySend posted;
     synchronized (lock) {
-      finish(request);
-      posted = request.send;
-      advance(request.peer);
+      unanswered = call.request;
+      finish(call);
+      posted = call.send;
+      advance(call.peer);
+    }
+    if (unanswered != null) {
+      unanswered.abandon();
     }
     if (posted != null) {
       posted.giveUp();
@@ -265,26 +344,29 @@ final class Answering {
   }
 
   /** One in the backlog stays there until its message is discarded. */
-  private void finish(Request request) {
-    request.isOver = true;
-    request.receive = null;
-    dispatcher.timeouts.cancel(request.deadline);
-    Client client = clients.get(request.peer);
+  private void finish(ServedCall call) {
+    call.isOver = true;
+    call.request = null;
+    dispatcher.timeouts.cancel(call.deadline);
+    Client client = clients.get(call.peer);
     if (client != null) {
-      releaseBytes(client, request);
-      client.admitted.remove(request);
-      if (client.removeReply(request)) {
-        requireNonNull(request.send).release();
-        request.send = null;
-      }
+      client.open.remove(call.number, call);
+      client.admitted.remove(call);
+      dropWaitingReply(client, call);
     }
   }
 
-  private void releaseBytes(Client client, Request request) {
-    if (request.holdsBytes) {
-      request.holdsBytes = false;
-      client.heldBytes -= request.length;
-      heldBytes -= request.length;
+  private void dropWaitingReply(Client client, ServedCall call) {
+    hold(client, call, 0);
+    if (client.removeReply(call)) {
+      requireNonNull(call.send).release();
+      call.send = null;
     }
+  }
+
+  private void hold(Client client, ServedCall call, long bytes) {
+    client.heldBytes += bytes - call.heldBytes;
+    arrivedBytes += call.hasArrived ? bytes - call.heldBytes : 0;
+    call.heldBytes = bytes;
   }
 }

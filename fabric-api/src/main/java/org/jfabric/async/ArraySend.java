@@ -47,9 +47,20 @@ final class ArraySend extends Pending<Outcome> {
     return null;
   }
 
-  /** For an array that waits out of its owner's sight. A second copy would have no bound. */
-  void guardArray() {
+  /**
+   * Returns whether the array has been copied. If not, it waits out of its owner's sight, and is
+   * watched for changes, since a second copy would have no bound.
+   */
+  boolean tryPrepareOrGuard() {
+    try {
+      if (prepare() == null) {
+        return true;
+      }
+    } catch (FabricException | IllegalStateException tooLongOrClosed) {
+      // The post meets the same cause, and deals with it.
+    }
     checksum = checksumOf(requireNonNull(uncopied));
+    return false;
   }
 
   private static long checksumOf(byte[] bytes) {

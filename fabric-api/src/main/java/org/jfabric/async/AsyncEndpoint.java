@@ -106,7 +106,7 @@ public final class AsyncEndpoint implements AutoCloseable {
 
   /**
    * Returns this endpoint with an executor for the callbacks of its futures and the handlers of its
-   * services. What the executor rejects runs on the shared threads.
+   * services. A callback that it rejects runs on the shared threads, and a request is refused.
    */
   public AsyncEndpoint withExecutor(Executor executor) {
     return new AsyncEndpoint(

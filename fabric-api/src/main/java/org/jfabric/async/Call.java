@@ -3,6 +3,7 @@ package org.jfabric.async;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.function.Consumer;
+import org.jfabric.api.Operation;
 import org.jfabric.api.Peer;
 import org.jfabric.api.Status;
 
@@ -48,7 +49,7 @@ final class Call extends Pending<byte[]> {
     }
   }
 
-  private void timeOut(long nanos) {
+  void timeOut(long nanos) {
     end(
         new CallException(
             CallException.Reason.TIMED_OUT,
@@ -73,7 +74,9 @@ final class Call extends Pending<byte[]> {
         new CallException(
             reply.tag() == CallTag.NOT_SERVED
                 ? CallException.Reason.NOT_SERVED
-                : CallException.Reason.HANDLER_FAILED,
+                : reply.tag() == CallTag.REPLY_DROPPED
+                    ? CallException.Reason.REPLY_DROPPED
+                    : CallException.Reason.HANDLER_FAILED,
             "The peer failed " + this + ": " + new String(reply.bytes(), UTF_8)));
   }
 
@@ -89,7 +92,7 @@ final class Call extends Pending<byte[]> {
 
   private void afterEnd() {
     onEnd.accept(this);
-    if (failure() != null) {
+    if (failure() != null && posted) {
       request.giveUp();
     }
     announce();
@@ -100,15 +103,29 @@ final class Call extends Pending<byte[]> {
     end(
         new OperationException(
             Status.IN_DOUBT, "The call was cancelled, and may still be served."));
+    if (posted && failedWith(Status.IN_DOUBT)) {
+      tellPeerOfCancel();
+    }
     return true;
   }
 
-  /** Only a reply tells that the handler has run, or never will. */
+  /** If that cannot leave now, the peer gives the call up at its deadline. */
+  private void tellPeerOfCancel() {
+    try {
+      var unused =
+          dispatcher.endpoint.post(
+              new Operation().send(peer).sideChannel().tag(CallTag.CANCEL).data(number).inject());
+    } catch (IllegalStateException closed) {
+      // The peer sees that.
+    }
+  }
+
+  /** Returns whether the handler has run or may run, so that calling again could repeat that. */
   @Override
   boolean mayStillTakeEffect() {
     return posted
         && (failure() instanceof CallException cause
-            ? cause.reason() == CallException.Reason.TIMED_OUT
+            ? cause.reason() != CallException.Reason.NOT_SERVED
             : failure() != null && !failedWith(Status.UNREACHABLE) && !failedWith(Status.REJECTED));
   }
 

@@ -15,8 +15,13 @@ public final class CallException extends RuntimeException {
     TIMED_OUT,
     /** The handler threw. The message has that exception's class and message, and its causes'. */
     HANDLER_FAILED,
-    /** The peer has no service of that name, or has stopped it. No handler ran. */
-    NOT_SERVED
+    /**
+     * No handler ran: the peer has no service of that name, has stopped it, or its executor has
+     * rejected the request.
+     */
+    NOT_SERVED,
+    /** The handler succeeded, but this side took nothing for so long that its reply was dropped. */
+    REPLY_DROPPED
   }
 
   private final Reason reason;

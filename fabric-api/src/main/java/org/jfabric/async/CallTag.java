@@ -10,16 +10,21 @@ import java.util.zip.CRC32C;
  * their data. A reply that is no success has its cause as text.
  *
  * <pre>
- *           0                            32                          62      63
- * request   | CRC-32C of the service's name | milliseconds to the deadline | spare | 0 |
- * reply     | outcome                    | spare                            | 1 |
+ *           0                               32                             62       63
+ * request   | CRC-32C of the service's name | milliseconds to the deadline | cancel | 0 |
+ * reply     | outcome                       | spare                                 | 1 |
  * </pre>
  */
 final class CallTag {
   static final long REQUEST = 0;
+
+  /** An empty request that says that the call of this number has been cancelled. */
+  static final long CANCEL = 1L << 62;
+
   static final long SUCCESS = 1L << 63;
   static final long HANDLER_FAILED = SUCCESS | 1;
   static final long NOT_SERVED = SUCCESS | 2;
+  static final long REPLY_DROPPED = SUCCESS | 3;
 
   /** With this mask, {@link #REQUEST} matches all requests, and {@link #SUCCESS} all replies. */
   static final long ALL_OF_A_KIND = Long.MAX_VALUE;

@@ -68,6 +68,10 @@ final class Calls {
         new Operation().send(to).sideChannel().tag(CallTag.request(service, nanos)).data(number);
     ArraySend request = new ArraySend(dispatcher, copies, send, bytes);
     Call call = caller.adopt(new Call(dispatcher, to, service, number, request, this::forget));
+    if (nanos == 0) {
+      call.timeOut(0);
+      return call;
+    }
     synchronized (this) {
       calls.put(number, call);
     }

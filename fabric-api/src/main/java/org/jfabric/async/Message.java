@@ -20,11 +20,6 @@ public final class Message {
     return data;
   }
 
-  /** Returns it without the tag and the data, which are the protocol's. */
-  Message asRequest() {
-    return new Message(source, 0, 0, bytes);
-  }
-
   /** Returns its sender, which can be answered. */
   public Peer source() {
     return source;

@@ -374,7 +374,8 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     Callbacks.run(completion);
   }
 
-  private static void patiently(Runnable step) {
+  /** Runs a step until it finds the heap that it needs. */
+  static void patiently(Runnable step) {
     while (true) {
       try {
         step.run();

@@ -1,109 +1,65 @@
 package org.jfabric.async;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.base.Ascii;
-import com.google.common.base.Throwables;
-import java.util.concurrent.CompletionException;
-import java.util.stream.Collectors;
-import org.jfabric.api.Completions;
-import org.jfabric.api.Endpoint;
-import org.jfabric.api.Operation;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jfabric.api.Peer;
+import org.jfabric.callback.Callbacks;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A call as its server has it, from its claim to its reply. The lock of {@link Services} guards it.
- */
-final class Request {
-  private static final int MOST_CAUSE_CHARS = 4096;
+/** A call as its handler sees it. Any thread may use it. */
+public final class Request {
+  private final Peer source;
+  private final byte[] bytes;
+  private final long deadline;
+  private @Nullable CompletableFuture<Void> abandoned;
+  private boolean isAbandoned;
 
-  /** The future of the next request's claim. */
-  static final class Claim extends Pending<Request> {
-    Claim(Dispatcher dispatcher) {
-      super(dispatcher);
+  Request(Peer source, byte[] bytes, long deadline) {
+    this.source = source;
+    this.bytes = bytes;
+    this.deadline = deadline;
+  }
+
+  /** Returns the caller, which can be called, read from and written to. */
+  public Peer source() {
+    return source;
+  }
+
+  /** Returns the array itself, which is the handler's to keep or change. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  /** Returns the time to the caller's deadline, which suits calls that are made on its behalf. */
+  public Duration timeLeft() {
+    return Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
+  }
+
+  /**
+   * Returns a stage that completes if the caller stops waiting before the handler has replied: at
+   * its deadline, or when it cancels, closes or dies.
+   */
+  public synchronized CompletionStage<Void> abandoned() {
+    if (abandoned == null) {
+      abandoned = isAbandoned ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
     }
+    return abandoned.minimalCompletionStage();
+  }
 
-    @Override
-    Request resultOf(Completions batch, int index) {
-      return new Request(batch, index);
+  void abandon() {
+    CompletableFuture<Void> stage;
+    synchronized (this) {
+      isAbandoned = true;
+      stage = abandoned;
+    }
+    if (stage != null) {
+      Callbacks.run(() -> stage.complete(null));
     }
   }
 
-  /** What goes back, before it is copied. */
-  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  record Reply(long tag, byte[] bytes) {
-    static Reply of(byte @Nullable [] bytes, @Nullable Throwable failure) {
-      if (failure != null) {
-        return text(CallTag.HANDLER_FAILED, describe(failure));
-      }
-      if (bytes == null) {
-        return text(CallTag.HANDLER_FAILED, "Its handler returned null. Return an empty array.");
-      }
-      return bytes.length <= Endpoint.MAX_ARRAY_BYTES
-          ? new Reply(CallTag.SUCCESS, bytes)
-          : text(
-              CallTag.HANDLER_FAILED,
-              "Its handler returned "
-                  + bytes.length
-                  + " bytes, and a reply has at most "
-                  + Endpoint.MAX_ARRAY_BYTES
-                  + ". Return a remote key, and let the caller read the data.");
-    }
-
-    static Reply text(long tag, String text) {
-      return new Reply(tag, Ascii.truncate(text, MOST_CAUSE_CHARS, "...").getBytes(UTF_8));
-    }
-
-    private static String describe(Throwable failure) {
-      try {
-        return Throwables.getCausalChain(failure).stream()
-            .dropWhile(cause -> cause instanceof CompletionException && cause.getCause() != null)
-            .map(Throwable::toString)
-            .collect(Collectors.joining(", caused by "));
-      } catch (RuntimeException undescribable) {
-        return failure.getClass().getName();
-      }
-    }
-  }
-
-  final Peer peer;
-  final long claim;
-  final long length;
-  final long tag;
-  private final long number;
-
-  /** Null if it is refused. */
-  @Nullable Service service;
-
-  Timeouts.@Nullable Timer deadline;
-
-  /** Whether it counts against the memory for requests. */
-  boolean holdsBytes;
-
-  /** Its receive, until the handler has given a reply. */
-  @Nullable ArrayReceive receive;
-
-  /** The thread that is in its handler. */
-  @Nullable Thread thread;
-
-  @Nullable ArraySend send;
-  boolean isOver;
-
-  private Request(Completions batch, int index) {
-    peer = batch.source(index);
-    claim = batch.claim(index);
-    length = batch.length(index);
-    tag = batch.tag(index);
-    number = batch.data(index);
-  }
-
-  /** Returns whether it has arrived whole, and its handler has yet to give a reply. */
-  boolean isWithHandler() {
-    return receive != null && receive.hasEnded();
-  }
-
-  Operation describeReply(long outcome) {
-    return new Operation().send(peer).sideChannel().tag(outcome).data(number);
+  @Override
+  public String toString() {
+    return "request of " + bytes.length + " bytes from " + source;
   }
 }

@@ -9,6 +9,9 @@ public final class Service implements AutoCloseable {
   final Caller owner;
   private final Runnable stop;
 
+  /** About the longest of its recent replies. The lock of {@link Services} guards it. */
+  long replyBytes;
+
   Service(
       String name,
       Handler<? extends CompletionStage<byte[]>> handler,
@@ -21,9 +24,9 @@ public final class Service implements AutoCloseable {
   }
 
   /**
-   * Refuses further requests, and waits until those that it has accepted are answered or past their
-   * deadlines. It gives up on callers that take nothing for the time of {@link
-   * org.jfabric.api.EndpointOptions#LINGER}. Closing the endpoint does this too.
+   * Refuses further requests, and waits until those that it has accepted are answered or
+   * {@linkplain Request#abandoned abandoned}. It gives up on callers that take nothing for the time
+   * of {@link org.jfabric.api.EndpointOptions#LINGER}. Closing the endpoint does this too.
    */
   @Override
   public void close() {

@@ -2,6 +2,7 @@ package org.jfabric.async;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,6 +23,10 @@ import org.jfabric.api.Peer;
 final class Services {
   private static final int CLAIMS = 16;
   private static final long LOOK_AGAIN_NANOS = 2_000_000;
+
+  /** A name that is unknown this soon after another was added may be about to follow. */
+  private static final long START_NANOS = 1_000_000_000;
+
   private static final long LEAST_LINGER_NANOS = 1_000_000_000;
 
   private final Dispatcher dispatcher;
@@ -29,11 +34,13 @@ final class Services {
   private final long lingerNanos;
   private final Answering answering;
   private final Map<Integer, Service> byName = new HashMap<>();
-  private final Set<Request.Claim> claims = new HashSet<>();
+  private final Set<ServedCall.Claim> claims = new HashSet<>();
 
   /** Threads that are stopping a service, whose own requests therefore cannot end. */
   private final Set<Thread> stopping = new HashSet<>();
 
+  private final Set<Integer> stopped = new HashSet<>();
+  private long lastAddedAt;
   private boolean retries;
   private boolean closed;
 
@@ -53,10 +60,11 @@ final class Services {
       throw new IllegalStateException(
           "The endpoint serves \""
               + earlier.name
-              + "\" already, which \""
-              + name
-              + "\" cannot be told from. Close that service, or choose another name.");
+              + "\" already"
+              + (earlier.name.equals(name) ? "" : ", whose checksum \"" + name + "\" shares")
+              + ". Close that service, or choose another name.");
     }
+    lastAddedAt = System.nanoTime();
     postClaims();
     return service;
   }
@@ -64,7 +72,7 @@ final class Services {
   private void postClaims() {
     try {
       while (claims.size() < CLAIMS && !retries) {
-        Request.Claim claim = new Request.Claim(dispatcher);
+        ServedCall.Claim claim = new ServedCall.Claim(dispatcher);
         claim.whenEnded(() -> onClaimed(claim));
         Operation post =
             new Operation()
@@ -86,18 +94,40 @@ final class Services {
     postClaims();
   }
 
-  private synchronized void onClaimed(Request.Claim claim) {
+  private synchronized void onClaimed(ServedCall.Claim claim) {
     if (claim.failure() == null) {
-      Request request = claim.value();
+      ServedCall request = claim.value();
       if (claims.contains(claim)) {
-        request.service = byName.get(CallTag.serviceOf(request.tag));
-        answering.accept(request);
+        route(request);
       }
       claims.remove(claim);
       answering.advance(request.peer);
     }
     claims.remove(claim);
     postClaims();
+  }
+
+  private void route(ServedCall call) {
+    int name = CallTag.serviceOf(call.tag);
+    call.service = byName.get(name);
+    if (call.service == null && call.tag != CallTag.CANCEL) {
+      if (closed || stopped.contains(name)) {
+        call.refusal = "It has stopped that service. Call another peer, or this one later.";
+      } else if (System.nanoTime() - lastAddedAt >= START_NANOS) {
+        call.refusal = "It has no service of that name. Check the name.";
+      } else {
+        dispatcher.timeouts.add(START_NANOS / 20, () -> routeAgain(call));
+        return;
+      }
+    }
+    answering.accept(call);
+  }
+
+  private synchronized void routeAgain(ServedCall call) {
+    if (call.deadline == null) {
+      route(call);
+    }
+    answering.advance(call.peer);
   }
 
   void close() {
@@ -111,13 +141,14 @@ final class Services {
   void stop(Predicate<Service> chosen) {
     boolean interrupted = Thread.interrupted();
     synchronized (this) {
+      stopped.addAll(Maps.filterValues(byName, chosen::test).keySet());
       byName.values().removeIf(chosen);
       stopping.add(Thread.currentThread());
     }
     try {
       long headwayAt = System.nanoTime();
       List<Long> before = List.of();
-      for (List<Request> open = open(chosen); !open.isEmpty(); open = open(chosen)) {
+      for (List<ServedCall> open = open(chosen); !open.isEmpty(); open = open(chosen)) {
         List<Long> now = List.of((long) open.size(), unsentBytes(open));
         if (!now.equals(before) || isAnyWithHandler(open)) {
           before = now;
@@ -139,7 +170,7 @@ final class Services {
     }
   }
 
-  private synchronized List<Request> open(Predicate<Service> chosen) {
+  private synchronized List<ServedCall> open(Predicate<Service> chosen) {
     return answering
         .open()
         .filter(request -> request.service != null && chosen.test(request.service))
@@ -147,11 +178,11 @@ final class Services {
         .toList();
   }
 
-  private synchronized boolean isAnyWithHandler(List<Request> requests) {
-    return requests.stream().anyMatch(Request::isWithHandler);
+  private synchronized boolean isAnyWithHandler(List<ServedCall> requests) {
+    return requests.stream().anyMatch(call -> call.request != null);
   }
 
-  private long unsentBytes(List<Request> requests) {
+  private long unsentBytes(List<ServedCall> requests) {
     return requests.stream()
         .map(request -> request.peer)
         .distinct()

@@ -139,10 +139,12 @@ class LingerTest {
   void creditThatIsBackDoesNotProveThatAPayloadHasArrived() throws IOException {
     Endpoint small =
         far.openEndpoint(
-            received, EndpointOptions.defaults().with(EndpointOptions.UNMATCHED_TOTAL_BYTES, 8 << 20));
+            received,
+            EndpointOptions.defaults().with(EndpointOptions.UNMATCHED_TOTAL_BYTES, 8 << 20));
     try (Relay slow = new Relay(small.address())) {
       sender =
-          near.openEndpoint(sent, EndpointOptions.defaults().with(EndpointOptions.LINGER, Duration.ZERO));
+          near.openEndpoint(
+              sent, EndpointOptions.defaults().with(EndpointOptions.LINGER, Duration.ZERO));
       peer = sender.addressVector().insert(slow.address());
       int length = 600_000;
       sender.flush(peer, 0).orThrow();

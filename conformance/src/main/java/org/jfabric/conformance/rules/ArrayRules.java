@@ -23,6 +23,7 @@ import org.jfabric.async.Message;
 import org.jfabric.async.OperationException;
 import org.jfabric.async.Outcome;
 import org.jfabric.async.Pending;
+import org.jfabric.async.Request;
 import org.jfabric.conformance.stage.Patterns;
 import org.jfabric.conformance.stage.Rule;
 import org.jfabric.conformance.stage.Script;
@@ -145,7 +146,7 @@ final class ArrayRules {
                     server.receive(),
                     server.receiveTagged(Peer.ANY, server.domain().allocate(64), 0, 64, 0, -1),
                     client.receiveTagged(peer, 0, -1));
-            server.serve(Message::bytes);
+            server.serve(Request::bytes);
             Duration deadline = side.deadline();
             List<Pending<byte[]>> calls =
                 IntStream.range(0, SIZES.size())

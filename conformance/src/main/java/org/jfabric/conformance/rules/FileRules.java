@@ -111,9 +111,26 @@ final class FileRules {
             assertThrows(FabricException.class, () -> file.putLong(LEFT, 1));
             assertThrows(FabricException.class, () -> file.get(LEFT, new byte[100]));
             assertThrows(FabricException.class, () -> file.put(LEFT, new long[100], 0, 100));
+            checkCompiledLoads(file);
           }
           couple.checkUnharmed();
         });
+  }
+
+  /** The compiler chooses other instructions than the interpreter, and a fault in some is fatal. */
+  private static void checkCompiledLoads(MemoryRegion file) {
+    int good = 100_000;
+    int refused = 0;
+    long sum = 0;
+    for (int i = 1; i <= 20 * good; i++) {
+      try {
+        sum += file.getInt(i % good == 0 ? LEFT : 0);
+      } catch (FabricException e) {
+        refused++;
+      }
+    }
+    assertEquals(20, refused);
+    assertEquals((20L * good - 20) * file.getInt(0), sum);
   }
 
   @Rule("MEM-8")
@@ -131,6 +148,15 @@ final class FileRules {
               long send = near.send(message, size, TAG);
               far.ends(early, Status.FILE_ERROR);
               far.ends(far.receive(bad, size, TAG), Status.FILE_ERROR);
+              if (size < MAPPED - LEFT) { // A longer one fills the buffer, which has then ended.
+                far.ends(
+                    far.post(
+                        new Operation()
+                            .receiveMany(far.peer, 0)
+                            .tag(TAG)
+                            .memory(file, LEFT, MAPPED - LEFT)),
+                    Status.FILE_ERROR);
+              }
               long claim = far.ok(far.post(new Operation().claim(far.peer).tag(TAG))).place();
               far.ends(
                   far.post(new Operation().receiveClaimed(claim).memory(bad, 0, size)),

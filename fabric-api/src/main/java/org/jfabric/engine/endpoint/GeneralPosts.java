@@ -1,11 +1,11 @@
 package org.jfabric.engine.endpoint;
 
-import org.jfabric.api.FabricException;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.Objects;
 import org.jfabric.api.AtomicType;
+import org.jfabric.api.FabricException;
 import org.jfabric.api.MemoryRegion;
 import org.jfabric.api.Operation;
 import org.jfabric.api.OperationKind;

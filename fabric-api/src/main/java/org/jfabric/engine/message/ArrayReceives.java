@@ -419,6 +419,7 @@ final class ArrayReceives {
   private void tick() {
     ticking = false;
     boolean needsAnother = false;
+    fetches.evictStalled();
     for (ArrivalLine line : List.copyOf(lines.values())) {
       for (Message message : List.copyOf(line.bound())) {
         if (message.state() == Message.WHOLE && !line.ordered().contains(message)) {

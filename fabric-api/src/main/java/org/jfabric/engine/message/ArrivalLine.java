@@ -2,6 +2,7 @@ package org.jfabric.engine.message;
 
 import com.google.common.collect.Iterables;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ final class ArrivalLine {
   private final Set<Message> hidden = new LinkedHashSet<>();
 
   private long comingBytes;
+  private long restsUntil = System.nanoTime();
 
   /** The message that holds up a receive from any source, or did until that gave up. */
   private @Nullable Message awaited;
@@ -90,6 +92,23 @@ final class ArrivalLine {
 
   boolean isComing(Message message) {
     return coming.contains(message);
+  }
+
+  /** Has it start no fetch for a while. */
+  void rest(long nanos) {
+    restsUntil = System.nanoTime() + nanos;
+  }
+
+  boolean isResting() {
+    return System.nanoTime() - restsUntil < 0;
+  }
+
+  /** Makes an offer the next to be fetched again. */
+  void putFirst(Message offer) {
+    List<Message> later = List.copyOf(unfetched);
+    unfetched.clear();
+    unfetched.add(offer);
+    unfetched.addAll(later);
   }
 
   long comingBytes() {

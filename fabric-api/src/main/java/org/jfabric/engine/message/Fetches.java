@@ -2,9 +2,10 @@ package org.jfabric.engine.message;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jfabric.engine.connect.ControlLoop;
 import org.jfabric.engine.progress.Mailbox;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The arrays count against the budget for unexpected messages. So that no message is too long
  * for that, and no stalled sender uses it up, each line may have one fetch beyond it: a small one
- * always, and a large one while those take under half of the heap.
+ * always, and a large one while those take under half of the heap. A large one that stalls gives
+ * its array up to one that waits, so its sender keeps the payload until it is delivered.
  */
 final class Fetches {
   /** Enough to keep a link busy, and so little that one stalled sender leaves room for others. */
@@ -28,6 +30,28 @@ final class Fetches {
   /** Zeroing a longer array would hold the lock for too long. */
   private static final int MOST_UNDER_THE_LOCK = 4 << 20;
 
+  private static final long STALL_NANOS = 500_000_000;
+  private static final long LONGEST_REST_NANOS = 8_000_000_000L;
+
+  /** A large fetch beyond the budget, and when it last made headway. */
+  private static final class LargeFetch {
+    private final ArrivalLine line;
+    private long arrived;
+    private long headwayAt = System.nanoTime();
+
+    LargeFetch(ArrivalLine line) {
+      this.line = line;
+    }
+
+    boolean hasStalled(Message message) {
+      if (message.state() != Message.ARRIVING || message.arrived() != arrived) {
+        arrived = message.arrived();
+        headwayAt = System.nanoTime();
+      }
+      return System.nanoTime() - headwayAt >= STALL_NANOS;
+    }
+  }
+
   private final MessageStore messages;
   private final HeapArrays heap;
   private final ControlLoop control;
@@ -37,7 +61,7 @@ final class Fetches {
   /** Lines whose next offer found no memory, the longest waiting first. */
   private final Set<ArrivalLine> starved = new LinkedHashSet<>();
 
-  private final Set<Message> beyondBudget = new HashSet<>();
+  private final Map<Message, LargeFetch> beyondBudget = new HashMap<>();
   private long bytesBeyondBudget;
 
   Fetches(
@@ -79,7 +103,7 @@ final class Fetches {
 
   private boolean tryStart(ArrivalLine line, Message offer) {
     int length = (int) offer.length();
-    if (!heap.isWorthTrying(length) || !findRoom(line, offer)) {
+    if (line.isResting() || !heap.isWorthTrying(length) || !findRoom(line, offer)) {
       return false;
     }
     line.addComing(offer);
@@ -109,31 +133,50 @@ final class Fetches {
     if (messages.cover(offer)) {
       return true;
     }
-    if (line.comingBytes() > 0
-        || (offer.length() > SMALL_BYTES
-            && bytesBeyondBudget > 0
-            && bytesBeyondBudget + offer.length() > MOST_BEYOND_BUDGET)) {
+    if (line.comingBytes() > 0 || offer.length() <= SMALL_BYTES) {
+      return line.comingBytes() == 0;
+    }
+    if (bytesBeyondBudget > 0 && bytesBeyondBudget + offer.length() > MOST_BEYOND_BUDGET) {
       return false;
     }
-    beyondBudget.add(offer);
+    beyondBudget.put(offer, new LargeFetch(line));
     bytesBeyondBudget += offer.length();
     return true;
   }
 
   private boolean pull(ArrivalLine line, Message offer, byte @Nullable [] array) {
     if (array == null) {
-      end(line, offer);
-      if (offer.arrayReceive() != null || offer == line.awaited()) {
-        List<Message> later = List.copyOf(line.unfetched());
-        line.unfetched().clear();
-        line.unfetched().add(offer);
-        line.unfetched().addAll(later);
-      }
+      postpone(line, offer);
       return false;
+    }
+    if (beyondBudget.containsKey(offer)) {
+      offer.requireConfirmation();
     }
     messages.startArriving(offer, array);
     requireNonNull(offer.sender().link()).fetch(offer);
     return true;
+  }
+
+  private void postpone(ArrivalLine line, Message offer) {
+    end(line, offer);
+    if (offer.arrayReceive() != null || offer == line.awaited()) {
+      line.putFirst(offer);
+    }
+  }
+
+  /** Takes the arrays of large fetches that have stalled, if another line waits for memory. */
+  void evictStalled() {
+    boolean isAnyWaiting =
+        starved.stream().anyMatch(line -> !line.isResting() && line.comingBytes() == 0);
+    for (Message message : List.copyOf(beyondBudget.keySet())) {
+      LargeFetch fetch = requireNonNull(beyondBudget.get(message));
+      if (fetch.hasStalled(message) && isAnyWaiting) {
+        requireNonNull(message.sender().link()).unfetch(message);
+        messages.stopArriving(message);
+        postpone(fetch.line, message);
+        fetch.line.rest(Math.min(2 * STALL_NANOS * message.rewinds(), LONGEST_REST_NANOS));
+      }
+    }
   }
 
   /** Notes that a message is whole, or no longer goes into an array by this way. */
@@ -142,7 +185,7 @@ final class Fetches {
     if (line.removeComing(message) && message.state() == Message.OFFERED) {
       messages.uncover(message);
     }
-    if (beyondBudget.remove(message)) {
+    if (beyondBudget.remove(message) != null) {
       bytesBeyondBudget -= message.length();
     }
   }

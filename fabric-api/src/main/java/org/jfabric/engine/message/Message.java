@@ -94,7 +94,11 @@ public final class Message {
   void rewind() {
     renewHandle();
     state = OFFERED;
+    arrived = 0;
     rewinds++;
+    if (arrayReceive != null) {
+      arrayReceive.setCounterpart(handle());
+    }
   }
 
   int rewinds() {

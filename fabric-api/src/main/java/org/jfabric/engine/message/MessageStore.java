@@ -131,6 +131,15 @@ public final class MessageStore {
     count(offer, isUnexpected);
   }
 
+  /** Takes an arriving message's array away, and makes it an offer again. */
+  void stopArriving(Message message) {
+    boolean isUnexpected = message.arrayReceive() == null;
+    count(message, false);
+    message.rewind();
+    message.setPayload(Message.NO_PAYLOAD);
+    count(message, isUnexpected);
+  }
+
   /** Hides a message for a claim, and returns the number that now names it. */
   long claim(Message message) {
     hide(message);

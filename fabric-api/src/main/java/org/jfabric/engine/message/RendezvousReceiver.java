@@ -94,6 +94,13 @@ public final class RendezvousReceiver implements SenderLink, PayloadReceiver.Sin
     writer.wake();
   }
 
+  @Override
+  public void unfetch(Message message) {
+    if (!fetches.remove(message.handle())) {
+      notices.add(Frame.REWIND, message.sendHandle());
+    }
+  }
+
   /** A pull must not overtake the rewind of an earlier one, which is among the notices. */
   public void sendPulls() {
     while (!pulls.isEmpty() && notices.isEmpty()) {

@@ -10,6 +10,9 @@ public interface SenderLink {
   /** Asks for the payload of an offer that has an array for it. */
   void fetch(Message offer);
 
+  /** Takes a fetch back, so that the sender waits for another. */
+  void unfetch(Message message);
+
   /** Tells the sender that a message is in a receive's buffer. */
   void confirm(long sendHandle);
 }

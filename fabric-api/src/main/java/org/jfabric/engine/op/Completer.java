@@ -135,7 +135,10 @@ public final class Completer {
   /** Has a buffer for many messages end as its file has failed, once its parts have. */
   public void endManyWithItsFile(MultiReceive multi) {
     Op buffer = multi.buffer();
-    endMany(multi, Status.FILE_ERROR, Causes.explain(Status.FILE_ERROR, buffer.kind(), sourceOf(buffer)));
+    endMany(
+        multi,
+        Status.FILE_ERROR,
+        Causes.explain(Status.FILE_ERROR, buffer.kind(), sourceOf(buffer)));
   }
 
   /** Has a buffer for many messages end, once those that it has taken have. */

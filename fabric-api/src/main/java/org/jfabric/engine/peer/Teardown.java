@@ -64,7 +64,9 @@ public final class Teardown {
     completer.fail(op, Status.CANCELLED, message);
   }
 
-  /** Takes no more posts, cancels the receives, and says goodbye to every peer. It can be resumed. */
+  /**
+   * Takes no more posts, cancels the receives, and says goodbye to every peer. It can be resumed.
+   */
   public void leaveAll(String message) {
     table.beginClosing();
     waiting.all().forEach(op -> cancel(op, message));

@@ -156,6 +156,7 @@ final class FileRules {
                             .tag(TAG)
                             .memory(file, LEFT, MAPPED - LEFT)),
                     Status.FILE_ERROR);
+                assertEquals(Status.FILE_ERROR, far.awaitUnasked().status());
               }
               long claim = far.ok(far.post(new Operation().claim(far.peer).tag(TAG))).place();
               far.ends(

@@ -90,11 +90,19 @@ final class Dispatcher {
     }
   }
 
-  /** Reads the queue on the calling thread until the future has ended, but only for a moment. */
-  void help(Pending<?> future) {
+  /**
+   * Has the dispatcher's thread stand back for a tick. A waiter that has just been woken mostly
+   * waits again soon, and a thread that spins meanwhile takes its core.
+   */
+  void expectHelp() {
     if (!helped) {
       helped = true;
     }
+  }
+
+  /** Reads the queue on the calling thread until the future has ended, but only for a moment. */
+  void help(Pending<?> future) {
+    expectHelp();
     long deadline = 0;
     for (int polls = 1; !future.hasEnded(); polls++) {
       if (!readOnce() && blocked) {

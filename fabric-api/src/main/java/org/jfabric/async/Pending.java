@@ -465,6 +465,7 @@ public abstract class Pending<T> extends CompletableFuture<T> {
     dispatcher.timeouts.cancel(timer);
     CountDownLatch own = gate;
     if (own != null) {
+      dispatcher.expectHelp();
       own.countDown();
     }
   }

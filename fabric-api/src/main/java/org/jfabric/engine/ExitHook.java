@@ -1,9 +1,9 @@
 package org.jfabric.engine;
 
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,7 +23,9 @@ final class ExitHook {
   /** A lock that is held so long will never be free: its holder may be the one who exits. */
   private static final Duration LONGEST_STEP = Duration.ofSeconds(5);
 
-  private static final Set<Sender> OPEN = new HashSet<>();
+  /** By identity, since a record's own equals makes the JDK hold its class loader. */
+  private static final Set<Sender> OPEN = Sets.newIdentityHashSet();
+
   private static @Nullable Thread hook;
 
   /** A domain, which starts its deliveries under its lock. */

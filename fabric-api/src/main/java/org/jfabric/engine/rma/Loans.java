@@ -14,7 +14,18 @@ import org.jspecify.annotations.Nullable;
 /** The memory that a transport has opened to peers' devices. Peers with one key share a loan. */
 public final class Loans {
   /** The part of a region that lies in one chunk. */
-  record Place(Region region, long start) {}
+  record Place(Region region, long start) {
+    // The generated methods would make the JDK hold this class's loader.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Place place && place.region == region && place.start == start;
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * region.hashCode() + Long.hashCode(start);
+    }
+  }
 
   /** A place that is lent, and pins its region. */
   final class Part {

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jfabric.api.Access;
@@ -178,14 +180,18 @@ final class FailureRules {
               MemoryRegion region = busy.domain.allocate(size, Access.REMOTE_WRITE);
               side.tell(region.remoteKey());
               RemoteKey key = side.hearKey();
+              AtomicBoolean writes = new AtomicBoolean(true);
               Thread writer =
                   side.start(
                       () -> {
                         MemoryRegion source = busy.domain.allocate(size);
-                        while (busy.ends(
-                                    busy.write(source, size, key, 0), Status.OK, Status.PEER_FAILED)
-                                .status()
-                            == Status.OK) {
+                        while (writes.get()
+                            && busy.ends(
+                                        busy.write(source, size, key, 0),
+                                        Status.OK,
+                                        Status.PEER_FAILED)
+                                    .status()
+                                == Status.OK) {
                           side.pulse();
                         }
                       });
@@ -195,6 +201,13 @@ final class FailureRules {
                   "nft 'add table ip cut; add chain ip cut in { type filter hook input priority 0;"
                       + " policy drop; }'");
               long cutAt = System.nanoTime();
+              if (bypassesTheNetwork(side, timeout, () -> busy.endpoint.statistics().oneSided())) {
+                checkLives(side, timeout, idle, events);
+                writes.set(false);
+                writer.join();
+                side.meet();
+                return;
+              }
               Optional<Event> event = Optional.empty();
               while (event.isEmpty() || writer.isAlive()) {
                 checkWithin(cutAt, timeout.multipliedBy(side.slowdown()));
@@ -220,6 +233,16 @@ final class FailureRules {
               firewall.dropData(ports(idle, busy));
               side.meet();
               long droppedAt = System.nanoTime();
+              LongSupplier sendAndCount =
+                  () -> {
+                    busy.send(region, 8, 1);
+                    return busy.endpoint.statistics().messagesReceived();
+                  };
+              if (bypassesTheNetwork(side, timeout, sendAndCount)) {
+                checkLives(side, timeout, idle, queues.get(0));
+                side.meet();
+                return;
+              }
               for (EventQueue events : queues) {
                 Optional<Event> event = Optional.empty();
                 while (event.isEmpty()) {
@@ -282,6 +305,23 @@ final class FailureRules {
           idle.greet();
           side.settle();
         });
+  }
+
+  /**
+   * Returns whether traffic goes on although the network drops it, as when the two sides' hosts are
+   * namespaces and the provider has chosen shared memory.
+   */
+  private static boolean bypassesTheNetwork(Side side, Duration timeout, LongSupplier traffic) {
+    side.idle(timeout.dividedBy(4));
+    long before = traffic.getAsLong();
+    return side.idleUntil(() -> traffic.getAsLong() > before + 2, timeout.dividedBy(4));
+  }
+
+  private static void checkLives(Side side, Duration timeout, Node node, EventQueue events) {
+    side.remark("Its data does not cross the network, so the link had to live.");
+    side.idle(timeout);
+    assertEquals(Optional.empty(), events.read());
+    node.greet();
   }
 
   private static Node linkThrough(Firewall firewall, Side side, Duration timeout) {

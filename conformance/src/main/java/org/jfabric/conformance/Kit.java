@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.util.concurrent.MoreExecutors;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jfabric.conformance.rules.Catalog;
 import org.jfabric.conformance.run.Host;
 import org.jfabric.conformance.run.Supervisor;
@@ -104,6 +106,10 @@ public final class Kit implements AutoCloseable {
    * Between two hosts it does nothing.
    */
   public void startAhead(List<String> ids) {
+    Executor threads = task -> new Thread(task, "jfabric-kit").start();
+    // On a slow machine, that many JVMs would starve each other while they start.
+    Executor runner =
+        settings.slowdown() > 1 ? MoreExecutors.newSequentialExecutor(threads) : threads;
     for (String id : ids) {
       if (onOneHost && Catalog.waits(id)) {
         ahead.put(
@@ -114,7 +120,7 @@ public final class Kit implements AutoCloseable {
                     return own.run(id);
                   }
                 },
-                task -> new Thread(task, "jfabric-kit").start()));
+                runner));
       }
     }
   }

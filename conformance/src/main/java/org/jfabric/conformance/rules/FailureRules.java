@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.LongSupplier;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jfabric.api.Access;
@@ -201,7 +201,10 @@ final class FailureRules {
                   "nft 'add table ip cut; add chain ip cut in { type filter hook input priority 0;"
                       + " policy drop; }'");
               long cutAt = System.nanoTime();
-              if (bypassesTheNetwork(side, timeout, () -> busy.endpoint.statistics().oneSided())) {
+              side.idle(timeout.multipliedBy(side.slowdown()).dividedBy(4));
+              long before = busy.endpoint.statistics().oneSided();
+              if (bypassesTheNetwork(
+                  side, timeout, () -> busy.endpoint.statistics().oneSided() > before)) {
                 checkLives(side, timeout, idle, events);
                 writes.set(false);
                 writer.join();
@@ -229,16 +232,14 @@ final class FailureRules {
               Node busy = linkThrough(firewall, side, timeout);
               List<EventQueue> queues = List.of(watch(side, idle), watch(side, busy));
               MemoryRegion region = busy.domain.allocate(20_000);
+              long before = busy.endpoint.statistics().messagesReceived();
               side.meet();
               firewall.dropData(ports(idle, busy));
               side.meet();
               long droppedAt = System.nanoTime();
-              LongSupplier sendAndCount =
-                  () -> {
-                    busy.send(region, 8, 1);
-                    return busy.endpoint.statistics().messagesReceived();
-                  };
-              if (bypassesTheNetwork(side, timeout, sendAndCount)) {
+              busy.send(region, 8, 1);
+              if (bypassesTheNetwork(
+                  side, timeout, () -> busy.endpoint.statistics().messagesReceived() > before)) {
                 checkLives(side, timeout, idle, queues.get(0));
                 side.meet();
                 return;
@@ -311,10 +312,8 @@ final class FailureRules {
    * Returns whether traffic goes on although the network drops it, as when the two sides' hosts are
    * namespaces and the provider has chosen shared memory.
    */
-  private static boolean bypassesTheNetwork(Side side, Duration timeout, LongSupplier traffic) {
-    side.idle(timeout.dividedBy(4));
-    long before = traffic.getAsLong();
-    return side.idleUntil(() -> traffic.getAsLong() > before + 2, timeout.dividedBy(4));
+  private static boolean bypassesTheNetwork(Side side, Duration timeout, BooleanSupplier hasMoved) {
+    return side.idleUntil(hasMoved, timeout.multipliedBy(side.slowdown()).dividedBy(4));
   }
 
   private static void checkLives(Side side, Duration timeout, Node node, EventQueue events) {
